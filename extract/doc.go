@@ -1,0 +1,6 @@
+// Package extract turns a page into rows and links, and says where each value
+// came from.
+//
+// It does no I/O and judges nothing: a value that cannot be read is returned
+// as invalid, with the cause, and package gate decides what that means.
+package extract

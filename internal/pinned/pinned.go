@@ -1,0 +1,43 @@
+//go:build pinned
+
+// Package pinned keeps the chosen library versions in go.mod.
+package pinned
+
+import (
+	_ "github.com/PuerkitoBio/goquery"
+	_ "github.com/andybalholm/brotli"
+	_ "github.com/andybalholm/cascadia"
+	_ "github.com/antchfx/htmlquery"
+	_ "github.com/antchfx/xpath"
+	_ "github.com/aymanbagabas/go-udiff"
+	_ "github.com/bojanz/currency"
+	_ "github.com/chromedp/chromedp"
+	_ "github.com/cockroachdb/pebble/v2"
+	_ "github.com/goccy/go-yaml"
+	_ "github.com/gocolly/colly/v2"
+	_ "github.com/gofrs/flock"
+	_ "github.com/google/renameio/v2"
+	_ "github.com/jackc/pgx/v5"
+	_ "github.com/klauspost/compress/gzip"
+	_ "github.com/markusmobius/go-dateparser"
+	_ "github.com/nats-io/nats-server/v2/server"
+	_ "github.com/nats-io/nats.go/jetstream"
+	_ "github.com/nlnwa/gowarc/v3"
+	_ "github.com/nlnwa/whatwg-url/url"
+	_ "github.com/parquet-go/parquet-go"
+	_ "github.com/prometheus/client_golang/prometheus/promhttp"
+	_ "github.com/rogpeppe/go-internal/testscript"
+	_ "github.com/shopspring/decimal"
+	_ "github.com/spf13/cobra"
+	_ "github.com/tidwall/gjson"
+	_ "github.com/xuri/excelize/v2"
+	_ "github.com/zeebo/xxh3"
+	_ "go.uber.org/goleak"
+	_ "go.uber.org/zap"
+	_ "golang.org/x/net/html"
+	_ "golang.org/x/sync/errgroup"
+	_ "golang.org/x/term"
+	_ "golang.org/x/text/language"
+	_ "modernc.org/sqlite"
+	_ "pgregory.net/rapid"
+)
