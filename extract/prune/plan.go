@@ -13,8 +13,8 @@ type Wanted struct {
 	InnerSelectors []*dom.Selector
 	InnerXPaths    []string
 
-	// Structured keeps JSON-LD scripts, microdata and meta tags.
-	Structured bool
+	// Each match of these keeps its subtree and its ancestors.
+	Unlabelled []*dom.Selector
 }
 
 // A Plan prunes pages for one Wanted. It is safe for concurrent use.
