@@ -46,6 +46,7 @@ type Value struct {
 	Items    []string
 	Currency string // of a price: ISO 4217, or ""
 
+	Literal  bool   // not a number, however it looks: "1.10" is not "1.1"
 	Volatile bool   // declared so, or a relative date: never compared
 	Clamped  bool   // the page's number was out of bounds
 	Fault    *Fault // why the value is Invalid
@@ -61,11 +62,11 @@ type Fault struct {
 	Message string
 }
 
-// An Origin says where a rule's first match sat. A pruned parse gives the
-// same Origin as a full one.
+// An Origin says where the match that gave a value sat or, if none did, the
+// first match. A pruned parse gives the same Origin as a full one.
 type Origin struct {
 	Matches int // how many elements or JSON values the source matched
-	Source  int // 0 for the rule's own source, n for its nth fallback
+	Source  int // 0 for the rule's own source, n for its nth fallback, and one more for the listing's value
 
 	// Element is the match's tag with its id and classes, and the attributes
 	// that name its role (itemprop, data-testid), as in `span.price.now`.

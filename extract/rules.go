@@ -25,7 +25,8 @@ type Source struct {
 	URL        bool   `yaml:"url" doc:"The page's own URL."`
 	Self       bool   `yaml:"self" doc:"The each element itself."`
 	Value      string `yaml:"value" doc:"A constant."`
-	Attr       string `yaml:"attr" doc:"Read this attribute instead of the text. Links read href."`
+	Page       bool   `yaml:"page" doc:"With each: look in the whole page, instead of in the each element."`
+	Attr       string `yaml:"attr" doc:"Read this attribute instead of the text. Links and url fields read href, or else src."`
 	Capture    string `yaml:"capture" doc:"Keep the first group of this regular expression."`
 }
 
@@ -34,6 +35,9 @@ type Link struct {
 	Source     `yaml:",inline"`
 	To         string `yaml:"to" doc:"The kind of the linked page."`
 	URLPattern string `yaml:"url_pattern" doc:"Follow only the URLs that match this regular expression."`
+	Template   string `yaml:"template" doc:"Build the URL from the value found, which stands in for {}, as in /api/items/{}."`
+	Param      string `yaml:"param" doc:"Link to this page's own URL with this query parameter set to the value found, such as a cursor."`
+	Step       int    `yaml:"step" doc:"With param: add this to the parameter's number instead, for as long as the source finds anything."`
 }
 
 // A Field is the rule for one value of a row.

@@ -46,3 +46,12 @@ type Rule struct {
 	// locale included, and with nothing else.
 	Version string
 }
+
+// Carry returns a row's values by name, as Document.Carried takes them.
+func (t *Table) Carry(row *Row) map[string]Value {
+	carried := make(map[string]Value, len(t.Columns))
+	for i := range t.Columns {
+		carried[t.Columns[i].Name] = row.Values[i]
+	}
+	return carried
+}
