@@ -44,6 +44,8 @@ const (
 	Equals
 	HasWord
 	Contains
+	ContainsAnyCase
+	Absent
 )
 
 // Reads says what else decides a Step, besides the tags and attributes of the
@@ -125,6 +127,8 @@ func (o *outliner) step(relation Relation) Step {
 			step.Tests = append(step.Tests, Test{"id", Equals, o.name()})
 		case o.take("["):
 			step.Tests = append(step.Tests, o.attribute()...)
+		case o.take(":not(["):
+			o.negatedAttribute(&step)
 		case o.take(":"):
 			step.Reads |= o.pseudoClass()
 		default:
@@ -152,14 +156,27 @@ func (o *outliner) attribute() []Test {
 		return nil
 	case operator == "!":
 		return nil
-	case anyCase || value == "":
+	case value == "":
 		return []Test{{Attr: attr}}
+	case anyCase:
+		return []Test{{attr, ContainsAnyCase, value}}
 	case operator == "":
 		return []Test{{attr, Equals, value}}
 	case operator == "~":
 		return []Test{{attr, HasWord, value}}
 	}
 	return []Test{{attr, Contains, value}}
+}
+
+// negatedAttribute reads on from ":not([". Only the plainest form is a Test.
+func (o *outliner) negatedAttribute(step *Step) {
+	argument := "([" + o.rest
+	if attr := o.lowerName(); o.take("])") {
+		step.Tests = append(step.Tests, Test{Attr: attr, Op: Absent})
+		return
+	}
+	o.rest = argument
+	step.Reads |= o.argument()
 }
 
 func (o *outliner) pseudoClass() Reads {

@@ -70,7 +70,7 @@ func (s *Set) file(last Step, e entry) {
 	switch {
 	case last.Tag != "":
 		s.byTag.add(last.Tag, e)
-	case len(last.Tests) > 0:
+	case len(last.Tests) > 0 && last.Tests[0].Op != Absent:
 		s.byAttr.add(last.Tests[0].Attr, e)
 	default:
 		s.unfiled = append(s.unfiled, e)
