@@ -188,5 +188,3 @@ func storedText(r gjson.Result) string {
 	}
 	return r.Raw
 }
-
-func (t Type) numeric() bool { return t == Int || t == Number || t == Price }

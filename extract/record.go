@@ -1,0 +1,51 @@
+package extract
+
+import (
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/gatecrawl/gatecrawl/extract/structured"
+)
+
+// A Cell is what a file has for one column of a row. The zero Cell is absent.
+type Cell struct {
+	Text string
+
+	// JSON says that Text is a JSON value as it was written: a string with its
+	// quotes, a number or boolean, which no locale touches, or an array of them.
+	JSON bool
+
+	// Currency is the row's currency for a price that names none.
+	Currency string
+}
+
+// Record makes a row of cells from a file, one for each column of the kind's
+// Table, as Extract does of a page: the fields' capture, shaping and types
+// apply, and their sources do not. The kind must exist.
+func (r *Rules) Record(kind string, cells []Cell, url string, at time.Time) Row {
+	k := r.kinds[kind]
+	rd := reading{url: url, now: at}
+	row := Row{Values: make([]Value, len(k.readers)), URL: url, FetchedAt: at}
+	for i, f := range k.readers {
+		v := &row.Values[i]
+		if found := cells[i].matches(f.List); found.len() > 0 {
+			rd.read(f, f.cells, found, cells[i].Currency, v)
+			v.Origin.Matches = found.len()
+		}
+		f.finish(v)
+	}
+	return row
+}
+
+func (c Cell) matches(list bool) matches {
+	// A CSV file holds a list as a JSON array.
+	isArray := list && len(c.Text) > 1 && c.Text[0] == '[' && !structured.TooDeep(c.Text) && gjson.Valid(c.Text)
+	switch {
+	case c.Text == "":
+		return matches{}
+	case !c.JSON && !isArray:
+		return matches{other: []match{{text: c.Text, form: cell}}}
+	}
+	return matches{other: appendValues(nil, gjson.Parse(c.Text), nil, structured.MaxNesting)}
+}
