@@ -1,0 +1,224 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/zeebo/xxh3"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+)
+
+// A claim says how the run that last saw a key came to.
+type claim uint8
+
+const (
+	byItself  claim = iota // Add was given a row with the key
+	byStandIn              // Add was given its variant in letter case, or a near-duplicate
+	unclaimed              // Open found its line, which no committed Add accounts for
+)
+
+// A sighting is what is known of a key beyond its lines.
+type sighting struct {
+	at     int64 // Unix seconds
+	run    runID // the latest run that saw the key
+	before runID // the one before that
+	claim  claim
+}
+
+func (s *sighting) see(run runID, at int64, how claim) {
+	if s.run != run {
+		s.before, s.run = s.run, run
+	}
+	s.at, s.claim = max(s.at, at), how
+}
+
+// An entry is the index of one key: where its latest version is.
+type entry struct {
+	exact     uint64
+	lineHash  uint64 // of the bare line
+	offset    int64
+	length    int
+	firstSeen int64
+	sighting
+
+	line *extract.Line // once it has been read
+}
+
+// A bucket is the entries whose keys differ only in letter case: nearly always one or none.
+type bucket []entry
+
+func (b bucket) find(key rowKey) *entry {
+	for i := range b {
+		if b[i].exact == key.exact {
+			return &b[i]
+		}
+	}
+	return nil
+}
+
+func (s *sighting) append(dst []byte) []byte {
+	for _, n := range [...]int64{s.at, int64(s.run), int64(s.before), int64(s.claim)} {
+		dst = binary.AppendVarint(dst, n)
+	}
+	return dst
+}
+
+func (b bucket) append(dst []byte) []byte {
+	for i := range b {
+		e := &b[i]
+		dst = binary.BigEndian.AppendUint64(dst, e.exact)
+		dst = binary.BigEndian.AppendUint64(dst, e.lineHash)
+		for _, n := range [...]int64{e.offset, int64(e.length), e.firstSeen} {
+			dst = binary.AppendVarint(dst, n)
+		}
+		dst = e.sighting.append(dst)
+	}
+	return dst
+}
+
+// A decoder reads a stored value. Past its end it gives zeros, and err says so.
+type decoder struct {
+	rest  []byte
+	short bool
+}
+
+func (d *decoder) bytes(n int) []byte {
+	if n < 0 || n > len(d.rest) {
+		d.rest, d.short = nil, true
+		return make([]byte, len(digest{}))
+	}
+	taken := d.rest[:n]
+	d.rest = d.rest[n:]
+	return taken
+}
+
+func (d *decoder) varint() int64 {
+	n, size := binary.Varint(d.rest)
+	if size <= 0 {
+		size = -1
+	}
+	d.bytes(size)
+	return n
+}
+
+func (d *decoder) sighting() sighting {
+	return sighting{d.varint(), runID(d.varint()), runID(d.varint()), claim(d.varint())}
+}
+
+func (d *decoder) err() error {
+	if d.short {
+		return damaged(errors.New("a value is cut short"))
+	}
+	return nil
+}
+
+func decodeBucket(value []byte) (bucket, error) {
+	var b bucket
+	d := decoder{rest: value}
+	for len(d.rest) > 0 {
+		b = append(b, entry{
+			exact: binary.BigEndian.Uint64(d.bytes(8)), lineHash: binary.BigEndian.Uint64(d.bytes(8)),
+			offset: d.varint(), length: int(d.varint()), firstSeen: d.varint(), sighting: d.sighting(),
+		})
+	}
+	return b, d.err()
+}
+
+// An index finds the latest version of each key of one dataset.
+type index struct {
+	db     *database
+	file   *lineFile
+	table  *extract.Table
+	prefix []byte
+
+	// kept holds what Last looked up until Add needs it again.
+	kept      map[digest]bucket
+	keptBytes int
+
+	key, value []byte
+}
+
+// keepAtMost bounds index.kept, in which the rows that are never added pile up.
+const keepAtMost = 1 << 20
+
+func (b bucket) weight() int {
+	weight := 128
+	for i := range b {
+		weight += b[i].length
+	}
+	return weight
+}
+
+func (x *index) keyOf(folded digest) []byte {
+	x.key = append(append(x.key[:0], x.prefix...), folded[:]...)
+	return x.key
+}
+
+// take returns a bucket for the caller to change and put, or to keep.
+func (x *index) take(folded digest) (bucket, error) {
+	if b, ok := x.kept[folded]; ok {
+		delete(x.kept, folded)
+		x.keptBytes -= b.weight()
+		return b, x.db.failure()
+	}
+	value, err := x.db.get(x.keyOf(folded))
+	if err != nil {
+		return nil, err
+	}
+	return decodeBucket(value)
+}
+
+func (x *index) keep(folded digest, b bucket) {
+	if x.keptBytes > keepAtMost {
+		clear(x.kept)
+		x.keptBytes = 0
+	}
+	x.kept[folded] = b
+	x.keptBytes += b.weight()
+}
+
+func (x *index) put(folded digest, b bucket) {
+	x.value = b.append(x.value[:0])
+	x.db.set(x.keyOf(folded), x.value)
+}
+
+// point makes line, at offset, the latest version of key.
+func (b bucket) point(key rowKey, line []byte, offset, at int64) (bucket, *entry) {
+	e := b.find(key)
+	if e == nil {
+		b = append(b, entry{exact: key.exact, firstSeen: at, sighting: sighting{at: at}})
+		e = &b[len(b)-1]
+	}
+	e.lineHash, e.offset, e.length, e.line = xxh3.Hash(bare(line)), offset, len(line), nil
+	e.firstSeen = min(e.firstSeen, at)
+	return b, e
+}
+
+// read returns the version that an entry points to.
+func (x *index) read(e *entry) (*extract.Line, error) {
+	if e.line != nil {
+		return e.line, nil
+	}
+	data, err := x.file.read(e.offset, e.length)
+	if err != nil {
+		return nil, err
+	}
+	if data = bare(data); xxh3.Hash(data) != e.lineHash {
+		return nil, x.distrust()
+	}
+	line, err := x.table.ParseLine(data)
+	if err != nil {
+		return nil, x.distrust()
+	}
+	e.line = &line
+	return e.line, nil
+}
+
+// distrust makes the next Open rebuild the index, even if the edit kept the
+// file's length and time. It goes past the batch, which will not be committed.
+func (x *index) distrust() error {
+	x.db.write(func() error { return x.db.pebble.Delete(spaceKeyOf(spaceFile, x.file.name), pebble.Sync) })
+	return x.file.errChanged()
+}

@@ -1,0 +1,162 @@
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+)
+
+// commitAt bounds the batch while a file is indexed.
+const commitAt = 256 << 10
+
+// openDataset brings the index of a dataset up to date with its file.
+func (s *Store) openDataset(spec Dataset) error {
+	kind := spec.Table.Kind
+	file, intact, err := s.openLineFile(kind + ".jsonl")
+	if err != nil {
+		return err
+	}
+	d := &dataset{
+		index: index{db: s.db, file: file, table: spec.Table, prefix: section(spaceKey, kind), kept: map[digest]bucket{}},
+		shape: newShape(spec.Table),
+	}
+	s.datasets[kind] = d
+	scheme := d.shape.scheme()
+	if spec.NearDuplicates != nil {
+		if d.near, err = newNearIndex(s.db, spec); err != nil {
+			return err
+		}
+		scheme += fmt.Sprintf(" near %q", spec.NearDuplicates.Field)
+	}
+
+	why := "was new to state/"
+	switch {
+	case !intact:
+		why = "was changed since the last run"
+	case file.Scheme != "" && file.Scheme != scheme:
+		why = "has a new key or new fields"
+	case file.Scheme == scheme && file.Rebuilding:
+		why = "was only partly indexed"
+	}
+	if !intact || file.Scheme != scheme {
+		if err := s.forgetIndex(d); err != nil {
+			return err
+		}
+		file.Scheme = scheme
+	}
+	found, err := s.indexTail(d)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !intact && file.Length == 0:
+		s.notice("%s was moved, deleted or emptied since the last run: it starts afresh", file.name)
+	case found.rows+found.unreadable == 0:
+	case file.Rebuilding:
+		s.notice("%s %s: indexed its %d rows afresh", file.name, why, found.rows)
+	default:
+		s.notice("%s: kept %d rows that were written after the last commit", file.name, found.rows)
+	}
+	if found.unreadable > 0 {
+		s.notice("%s: left %d lines that are not rows as they are; the first, at byte %d, is %s", file.name, found.unreadable, found.firstAt, found.first)
+	}
+	if !file.Rebuilding {
+		return nil
+	}
+	file.Rebuilding, file.unsynced = false, true
+	return s.db.clear(section(spaceCarried, kind))
+}
+
+// forgetIndex empties the index. When each key was last seen is not in the
+// file, so that is set aside first, under the hash of the key's latest line.
+// An interruption loses nothing, as the file's record changes only at the end.
+func (s *Store) forgetIndex(d *dataset) error {
+	if err := s.db.commit(); err != nil {
+		return err
+	}
+	for start := d.prefix; start != nil; {
+		from, size := start, 0
+		start = nil
+		var buckets []bucket
+		var damage error
+		err := s.db.scan(d.prefix, from, func(key, value []byte) bool {
+			if size += len(value); size > commitAt && len(buckets) > 0 {
+				start = append(start, key...)
+				return false
+			}
+			var b bucket
+			b, damage = decodeBucket(value)
+			buckets = append(buckets, b)
+			return damage == nil
+		})
+		for _, b := range buckets {
+			for i := range b {
+				s.db.set(d.carriedKey(b[i].lineHash), b[i].sighting.append(nil))
+			}
+		}
+		if err := errors.Join(err, damage, s.db.commit()); err != nil {
+			return err
+		}
+	}
+	d.file.rewind()
+	return errors.Join(s.db.clear(d.prefix), s.db.clear(section(spaceNear, d.table.Kind)))
+}
+
+func (d *dataset) carriedKey(lineHash uint64) []byte {
+	return binary.BigEndian.AppendUint64(section(spaceCarried, d.table.Kind), lineHash)
+}
+
+type tailCount struct {
+	rows, unreadable int
+	firstAt          int64
+	first            string
+}
+
+func (s *Store) indexTail(d *dataset) (found tailCount, err error) {
+	err = s.readTail(d.file, func(data []byte, offset int64) error {
+		text := bare(data)
+		if len(text) == 0 {
+			return nil
+		}
+		line, err := d.table.ParseLine(text)
+		if err != nil {
+			if found.unreadable++; found.unreadable == 1 {
+				found.firstAt, found.first = offset, fmt.Sprintf("%.40q", text)
+			}
+			return nil
+		}
+		found.rows++
+		if err := s.indexLine(d, &line, data, offset); err != nil || s.db.batch.Len() < commitAt {
+			return err
+		}
+		d.file.Modified = 0
+		return s.commit()
+	})
+	return found, err
+}
+
+func (s *Store) indexLine(d *dataset, line *extract.Line, data []byte, offset int64) error {
+	key, at := d.shape.storedKey(line), line.FetchedAt.Unix()
+	b, err := d.take(key.folded)
+	if err != nil {
+		return err
+	}
+	b, e := b.point(key, data, offset, at)
+	e.see(s.runs.id(s.db, line.Run), at, unclaimed)
+	if d.file.Rebuilding {
+		carried, err := s.db.get(d.carriedKey(e.lineHash))
+		if err != nil {
+			return err
+		}
+		if carried != nil {
+			e.sighting = (&decoder{rest: carried}).sighting()
+		}
+	}
+	d.put(key.folded, b)
+	if d.near == nil {
+		return nil
+	}
+	return d.near.add(d.near.title(&line.Row), key.folded)
+}
