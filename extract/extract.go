@@ -21,7 +21,8 @@ type reading struct {
 	baseTags   []*html.Node
 	base       *clean.Base
 	once       map[*source]matches // what the rows' sources found in the whole page
-	err        error               // an XPath that could not be evaluated
+	firstRow   []Value
+	err        error // an XPath that could not be evaluated
 }
 
 // Extract applies a kind's rules to a document. The error says why the
@@ -86,15 +87,20 @@ func (rd *reading) rows(k *kind, carried map[string]Value) ([]Row, Origin) {
 			in.css = k.reach.row.Match(in.node)
 		}
 		rows[i] = rd.row(k, &in, values[i*width:(i+1)*width:(i+1)*width], carried)
+		rd.firstRow = rows[0].Values
 	}
-	return rows, describe(items.at(0).node, count)
+	return rows, k.each.describe(items.at(0).node, count)
 }
 
 func (rd *reading) row(k *kind, in *scope, values []Value, carried map[string]Value) Row {
 	row := Row{Values: values, URL: rd.url, FetchedAt: rd.now}
 	for i, f := range k.fields {
 		v := &values[i]
-		if f != nil {
+		switch {
+		case f == nil:
+		case f.ofPage && rd.firstRow != nil:
+			*v = rd.firstRow[i]
+		default:
 			rd.value(f, in, v)
 		}
 		if k.shared[i] && v.State == Missing {

@@ -29,6 +29,7 @@ type field struct {
 	least, most clean.Amount // what clamp keeps to
 	preset      Value        // the default, read
 	role        role
+	ofPage      bool // no source looks in the each element, so all rows have one value
 }
 
 var builtinTypes = []Type{Text, HTML, Int, Number, Price, Bool, Date, DateTime, URL}
@@ -63,6 +64,8 @@ func (c *compiler) field(at path, rule Field, k *kind) *field {
 	if f.Currency != nil {
 		c.currency(at.to("currency"), f, k)
 	}
+	inRow := func(s *source) bool { return s != nil && s.inRow }
+	f.ofPage = !slices.ContainsFunc(f.sources, inRow) && !inRow(f.currencySource)
 	before := len(c.problems)
 	c.fieldType(at.to("type"), f)
 	if len(c.problems) == before {
@@ -136,6 +139,9 @@ func (c *compiler) shaping(at path, f *field) {
 		f.most, _ = clean.MachineNumber(f.Max)
 		if f.Min == "" && f.Max == "" {
 			c.problem(at.to("clamp"), "clamp has no bound to keep to; add min or max")
+		}
+		if f.Type == Int && strings.Contains(f.Min+f.Max, ".") {
+			c.problem(at.to("clamp"), "an int can only be clamped to whole numbers; change min and max")
 		}
 	}
 }

@@ -57,7 +57,7 @@ func (rd *reading) links(l *link, in *scope, onlyFirst bool) ([]string, Origin) 
 			return []string{absolute}, origin
 		}
 		if urls == nil {
-			urls, origin = make([]string, 0, found.len()-i), describe(m.node, 0)
+			urls, origin = make([]string, 0, found.len()-i), l.describe(m.node, 0)
 		}
 		urls = append(urls, absolute)
 		if l.step > 0 {
@@ -77,14 +77,13 @@ func (rd *reading) reference(l *link, m match) string {
 		return nextPage(rd.url, l.param, l.step)
 	case m.form == composite && m.item == nil:
 		return ""
-	case m.form == element || m.item != nil:
+	case l.param != "" && m.form == jsonString: // a cursor must go back exactly as it came
+	default:
 		taken := rd.take(l.source, m, URL)
-		if taken.text == "" && (l.template != "" || l.param != "") && m.form == element {
+		if taken.text == "" && (l.template != "" || l.param != "" || l.capture != nil) && m.form == element {
 			taken = rd.take(l.source, m, Text)
 		}
 		m = taken
-	case l.param == "": // a cursor must go back exactly as it came
-		m = rd.take(l.source, m, URL)
 	}
 	text := l.captured(strings.TrimSpace(m.text))
 	switch {

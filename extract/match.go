@@ -67,14 +67,17 @@ type scope struct {
 	css [][]*html.Node // by a source's slot
 }
 
+// maxArrayDepth is how deep arrays in arrays are opened into one list.
+const maxArrayDepth = 8
+
 // find returns what a field's or a link's source matches.
 func (rd *reading) find(s *source, in *scope) matches {
 	if s.inRow || in == &rd.page {
-		return rd.search(s, in, structured.MaxNesting)
+		return rd.search(s, in, maxArrayDepth)
 	}
 	found, ok := rd.once[s]
 	if !ok {
-		found = rd.search(s, &rd.page, structured.MaxNesting)
+		found = rd.search(s, &rd.page, maxArrayDepth)
 		rd.once[s] = found
 	}
 	return found
@@ -228,7 +231,7 @@ func (rd *reading) elementText(n *html.Node, attr string, t Type) (string, form)
 			}
 		}
 		// The words of a link that has lost its href are no relative URL.
-		if text := clean.NodeText(n); rd.xml || n.Type == html.TextNode || strings.Contains(text, "/") && !strings.Contains(strings.TrimSpace(text), " ") {
+		if text := clean.NodeText(n); rd.xml || n.Type == html.TextNode || isAddress(strings.TrimSpace(text)) {
 			return text, plainText
 		}
 		return "", plainText
@@ -246,6 +249,10 @@ func (rd *reading) elementText(n *html.Node, attr string, t Type) (string, form)
 		return clean.PriceText(n), plainText
 	}
 	return clean.NodeText(n), plainText
+}
+
+func isAddress(text string) bool {
+	return (strings.HasPrefix(text, "/") || strings.Contains(text, "://")) && !strings.Contains(text, " ")
 }
 
 // captured applies the source's capture: the first group that took part in the

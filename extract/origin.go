@@ -15,12 +15,15 @@ const maxLabel = 40 // characters
 
 // describe says where a match sat. It reads only what a pruned page keeps: the
 // match, its ancestors' tags and the sibling before it.
-func describe(n *html.Node, count int) Origin {
+func (s *source) describe(n *html.Node, count int) Origin {
 	origin := Origin{Matches: count}
 	if n == nil {
 		return origin
 	}
-	origin.Label, origin.Struck = label(n), struck(n)
+	origin.Struck = struck(n)
+	if s.Structured == "" { // its property names it, and pruning keeps no label for it
+		origin.Label = label(n)
+	}
 	if n.Type == html.TextNode {
 		n = n.Parent
 	}

@@ -47,5 +47,5 @@ func (c Cell) matches(list bool) matches {
 	case !c.JSON && !isArray:
 		return matches{other: []match{{text: c.Text, form: cell}}}
 	}
-	return matches{other: appendValues(nil, gjson.Parse(c.Text), nil, structured.MaxNesting)}
+	return matches{other: appendValues(nil, gjson.Parse(c.Text), nil, maxArrayDepth)}
 }

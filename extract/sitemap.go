@@ -8,19 +8,20 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/net/html/charset"
+	"github.com/gatecrawl/gatecrawl/extract/clean"
 )
 
 // Sitemap reads a sitemap, a sitemap index or a plain list of URLs, and returns
 // the pages and the further sitemaps that it names, as it spells them. If the
 // XML breaks off, it returns those before the break along with the error.
 func Sitemap(body []byte) (pages, sitemaps []string, err error) {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	if !bytes.HasPrefix(body, []byte("<")) {
+	if body, err = clean.Decode(body, "", ""); err != nil {
+		return nil, nil, err
+	}
+	if !bytes.Contains(body, []byte("<")) {
 		return plainSitemap(body)
 	}
 	decoder := lenientXML(body)
-	decoder.CharsetReader = charset.NewReaderLabel
 	var open []string
 	var text []byte
 	known := false
@@ -73,12 +74,4 @@ func plainSitemap(body []byte) (pages, sitemaps []string, err error) {
 		return nil, nil, errors.New("not a sitemap: it is neither XML nor a list of URLs")
 	}
 	return pages, nil, nil
-}
-
-// lenientXML reads past bare ampersands and HTML's entities.
-func lenientXML(body []byte) *xml.Decoder {
-	decoder := xml.NewDecoder(bytes.NewReader(body))
-	decoder.Strict = false
-	decoder.Entity = xml.HTMLEntity
-	return decoder
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/currency"
+
 	"github.com/gatecrawl/gatecrawl/extract/clean"
 )
 
@@ -73,7 +75,7 @@ func (f *field) number(text string, form form) (clean.Amount, error) {
 
 // price returns the amount and its currency: the one that the text names, else
 // the one stated beside it, else the field's.
-func (f *field) price(text string, form form, stated string) (amount, currency string, err error) {
+func (f *field) price(text string, form form, stated string) (amount, code string, err error) {
 	var money clean.Money
 	if form.machine() || surelyMachine(text, form) {
 		money, err = clean.MachinePrice(text, f.locale)
@@ -83,33 +85,28 @@ func (f *field) price(text string, form form, stated string) (amount, currency s
 	if err != nil {
 		return "", "", err
 	}
-	currency = f.currency
+	code = f.currency
 	if stated != "" {
-		if currency, err = clean.Currency(stated, f.locale); err != nil && money.Currency == "" {
-			if currency = f.currency; currency == "" && f.currencySource != nil {
+		if code, err = clean.Currency(stated, f.locale); err != nil && money.Currency == "" {
+			if code = f.currency; code == "" && f.currencySource != nil {
 				return "", "", fmt.Errorf("its currency %.20q: %w", stated, err)
 			}
 		}
 	}
-	if money.Currency != "" && money.Currency != currency && !symbolOf(text, currency) {
-		currency = money.Currency
+	if money.Currency != code && code != "" {
+		symbol := strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.Is(unicode.Sc, r) })
+		if (money.Currency == "" && symbol != "$" && symbol != "¥") || writtenWith(code, symbol) {
+			return string(money.Amount), code, nil
+		}
 	}
-	return string(money.Amount), currency, nil
+	return string(money.Amount), money.Currency, nil
 }
 
-// symbolOf reports whether the text's symbol means the currency in its own
-// country. Then "$" is the CAD that is stated, whatever the site's locale says.
-func symbolOf(text, currency string) bool {
-	if currency == "" {
-		return false
-	}
-	home, err := clean.ParseLocale("en-" + currency[:2]) // a code starts with its country's
-	if err != nil {
-		return false
-	}
-	symbol := strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsSymbol(r) })
-	meant, err := clean.Currency(symbol, home)
-	return err == nil && meant == currency
+// writtenWith reports whether a currency has the symbol in its own country. So
+// "$" is the CAD that is stated, whatever the site's locale, but never a EUR.
+func writtenWith(code, symbol string) bool {
+	unit, err := currency.ParseISO(code)
+	return err == nil && symbol != "" && strings.HasSuffix(fmt.Sprint(currency.NarrowSymbol(unit)), symbol)
 }
 
 func (f *field) shapeNumber(amount clean.Amount, v *Value) (string, error) {

@@ -8,6 +8,9 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract/clean"
 )
 
+// maxRaw is the longest text, such as a whole script, that Raw keeps around a capture.
+const maxRaw = 1000
+
 // value reads one field into v, from the first of its sources that finds anything.
 func (rd *reading) value(f *field, in *scope, v *Value) {
 	currency := ""
@@ -24,7 +27,7 @@ func (rd *reading) value(f *field, in *scope, v *Value) {
 		}
 		used := rd.read(f, s, found, currency, v)
 		if v.State != Missing || v.Origin.Matches == 0 {
-			v.Origin = describe(found.at(used).node, found.len())
+			v.Origin = s.describe(found.at(used).node, found.len())
 			v.Origin.Source = n
 		}
 		if v.State != Missing {
@@ -45,7 +48,11 @@ func (rd *reading) read(f *field, s *source, found matches, currency string, v *
 				continue
 			}
 			m = rd.take(s, m, f.Type)
-			if !rd.offer(f, s, m, currency, v) {
+			offered := rd.offer(f, s, m, currency, v)
+			if s.capture != nil && len(m.text) > maxRaw {
+				m.text = cmp.Or(s.captured(m.text), truncate(m.text, maxRaw))
+			}
+			if !offered {
 				v.Raw = cmp.Or(v.Raw, strings.TrimSpace(m.text))
 				continue
 			}

@@ -25,7 +25,7 @@ func isXML(page []byte, mediaType string) bool {
 	if !declared && !bytes.HasPrefix(page, []byte("<?xml")) && !bytes.HasPrefix(page, []byte("<rss")) {
 		return false
 	}
-	decoder := utf8XML(page)
+	decoder := lenientXML(page)
 	for {
 		token, err := decoder.RawToken()
 		if err != nil {
@@ -38,18 +38,33 @@ func isXML(page []byte, mediaType string) bool {
 	}
 }
 
-// utf8XML reads a page that is decoded already, whatever it still declares.
-func utf8XML(page []byte) *xml.Decoder {
-	decoder := lenientXML(page)
+// lenientXML reads past bare ampersands, HTML's entities and control characters.
+// The page is decoded already, whatever it still declares.
+func lenientXML(page []byte) *xml.Decoder {
+	decoder := xml.NewDecoder(spaceControls{bytes.NewReader(page)})
+	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	return decoder
+}
+
+// spaceControls reads the control characters that XML forbids as spaces.
+type spaceControls struct{ from io.Reader }
+
+func (s spaceControls) Read(p []byte) (int, error) {
+	n, err := s.from.Read(p)
+	for i, c := range p[:n] {
+		if c < ' ' && c != '\n' && c != '\t' {
+			p[i] = ' '
+		}
+	}
+	return n, err
 }
 
 // parseXML builds the same kind of tree as HTML has. Names are in lower case, as
 // CSS wants them, and Namespace keeps each as it was written, for XPath.
 func parseXML(page []byte) (*html.Node, error) {
 	root := &html.Node{Type: html.DocumentNode}
-	decoder, parent, depth := utf8XML(page), root, 0
+	decoder, parent, depth := lenientXML(page), root, 0
 	var text []byte
 	for {
 		token, err := decoder.RawToken()

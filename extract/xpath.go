@@ -3,6 +3,8 @@ package extract
 import (
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,23 +14,69 @@ import (
 	"golang.org/x/net/html"
 )
 
-// An xpathExpr is a pool of one compiled expression, which keeps state while it
-// is evaluated and so cannot be shared.
-type xpathExpr struct{ pool sync.Pool }
+// An xpathExpr is a compiled XPath. The library evaluates it, but for two common
+// forms on which it takes quadratic time over the rows of a listing.
+type xpathExpr struct {
+	pool *sync.Pool // an xpath.Expr keeps state while it is evaluated, so it cannot be shared
+
+	union   []*xpathExpr // for a | b
+	nearest *nearestSibling
+}
+
+// A nearestSibling is a path such as following-sibling::dd[@class][1]/a.
+type nearestSibling struct {
+	backwards  bool
+	tag        string
+	test, rest *xpathExpr // nil without predicates, and without further steps
+}
+
+var nearestSiblingPath = regexp.MustCompile(
+	`^(?:\./)?(following|preceding)-sibling::([a-z][a-z0-9]*|\*)((?:\[(?:@|not\(|contains\(|starts-with\()[^][/]*\])*)\[1\]((?:/+[\w@*.:()-]+(?:\[[^][/]*\])*)*)$`)
 
 func compileXPath(text string) (*xpathExpr, error) {
 	if _, err := xpath.Compile(text); err != nil {
 		return nil, fmt.Errorf("XPath %q: %w; check its brackets, quotes and function names", text, err)
 	}
-	if !balanced(text) { // the library ignores whatever follows a whole expression
+	parts, balanced := splitUnion(text)
+	if !balanced { // the library ignores whatever follows a whole expression
 		return nil, fmt.Errorf("XPath %q has a bracket too many; remove it", text)
 	}
-	return &xpathExpr{sync.Pool{New: func() any { return xpath.MustCompile(text) }}}, nil
+	x := pooled(text)
+	if _, _, err := x.run(&html.Node{Type: html.DocumentNode}, false); err != nil {
+		return nil, fmt.Errorf("XPath %q: %w; check its functions' arguments", text, err)
+	}
+	if m := nearestSiblingPath.FindStringSubmatch(text); m != nil && !strings.Contains(m[3], "position(") && !strings.Contains(m[3], "last(") {
+		x.nearest = &nearestSibling{backwards: m[1] == "preceding", tag: m[2]}
+		if m[3] != "" {
+			x.nearest.test = pooled("self::*" + m[3])
+		}
+		if m[4] != "" {
+			x.nearest.rest = pooled("." + m[4])
+		}
+	}
+	if len(parts) > 1 {
+		for _, part := range parts {
+			side, err := compileXPath(strings.TrimSpace(part))
+			if err != nil {
+				return nil, err
+			}
+			if _, isNodes, _ := side.run(&html.Node{Type: html.DocumentNode}, false); !isNodes {
+				return pooled(text), nil // the union is an operand, as in a | b = 1
+			}
+			x.union = append(x.union, side)
+		}
+	}
+	return x, nil
 }
 
-func balanced(text string) bool {
-	depth, quote := 0, rune(0)
-	for _, r := range text {
+func pooled(text string) *xpathExpr {
+	return &xpathExpr{pool: &sync.Pool{New: func() any { return xpath.MustCompile(text) }}}
+}
+
+// splitUnion cuts an expression at each | outside brackets and quotes.
+func splitUnion(text string) (parts []string, balanced bool) {
+	depth, start, quote := 0, 0, rune(0)
+	for i, r := range text {
 		switch {
 		case r == quote:
 			quote = 0
@@ -39,27 +87,105 @@ func balanced(text string) bool {
 			depth++
 		case r == ')' || r == ']':
 			depth--
+		case r == '|' && depth == 0:
+			parts, start = append(parts, text[start:i]), i+1
 		}
 	}
-	return depth == 0
+	return append(parts, text[start:]), depth == 0
 }
 
 // evaluate returns the nodes, or the one computed value, that the expression
 // gives at root, which is also where "/" and "//" start.
 func (x *xpathExpr) evaluate(root *html.Node, isXML bool) (found []match, err error) {
+	switch {
+	case x.nearest != nil && !isXML:
+		return x.nearest.evaluate(root)
+	case x.union == nil:
+		found, _, err = x.run(root, isXML)
+	}
+	for _, side := range x.union {
+		more, err := side.evaluate(root, isXML)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, more...)
+	}
+	return inDocumentOrder(found, root), err
+}
+
+func (s *nearestSibling) evaluate(n *html.Node) ([]match, error) {
+	for {
+		if s.backwards {
+			n = n.PrevSibling
+		} else {
+			n = n.NextSibling
+		}
+		if n == nil {
+			return nil, nil
+		}
+		if n.Type != html.ElementNode || n.Data != s.tag && s.tag != "*" {
+			continue
+		}
+		if s.test != nil {
+			passed, err := s.test.evaluate(n, false)
+			if err != nil {
+				return nil, err
+			}
+			if len(passed) == 0 {
+				continue
+			}
+		}
+		if s.rest == nil {
+			return []match{{node: n}}, nil
+		}
+		return s.rest.evaluate(n, false)
+	}
+}
+
+// inDocumentOrder sorts the matches and drops repeats, which the library leaves
+// to its caller. Those outside root come last, in the order found.
+func inDocumentOrder(found []match, root *html.Node) []match {
+	if len(found) < 2 {
+		return found
+	}
+	seen := make(map[match]bool, len(found))
+	position := make(map[*html.Node]int, len(found))
+	found = slices.DeleteFunc(found, func(m match) bool {
+		repeat := seen[m]
+		seen[m], position[m.node] = true, math.MaxInt
+		return repeat
+	})
+	count := 0
+	if _, ok := position[root]; ok {
+		position[root], count = 0, 1
+	}
+	for n := range root.Descendants() {
+		if _, ok := position[n]; ok {
+			position[n] = count
+			if count++; count == len(position) {
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b match) int { return position[a.node] - position[b.node] })
+	return found
+}
+
+func (x *xpathExpr) run(root *html.Node, isXML bool) (found []match, isNodes bool, err error) {
 	defer func() { // the library panics on an argument of the wrong type
 		if cause := recover(); cause != nil {
 			found, err = nil, fmt.Errorf("%v", cause)
 		}
 	}()
 	expr := x.pool.Get().(*xpath.Expr)
-	var start xpath.NodeNavigator = htmlquery.CreateXPathNavigator(root)
+	navigator := htmlquery.CreateXPathNavigator(root)
+	var start xpath.NodeNavigator = navigator
 	if isXML {
-		start = xmlNavigator{htmlquery.CreateXPathNavigator(root)}
+		start = xmlNavigator{navigator}
 	}
 	switch result := expr.Evaluate(start).(type) {
 	case *xpath.NodeIterator:
-		found = selected(result)
+		found, isNodes = selected(result), true
 	case string:
 		if strings.TrimSpace(result) != "" {
 			found = []match{{text: result, form: plainText}}
@@ -74,7 +200,7 @@ func (x *xpathExpr) evaluate(root *html.Node, isXML bool) (found []match, err er
 		found = []match{{text: strconv.FormatBool(result), form: literal}}
 	}
 	x.pool.Put(expr)
-	return found, nil
+	return found, isNodes, nil
 }
 
 func selected(nodes *xpath.NodeIterator) []match {

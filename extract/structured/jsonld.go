@@ -11,10 +11,14 @@ import (
 // about five levels, and each level reads its JSON once more.
 const maxDepth = 10
 
+// maxReferred bounds the work that many references to one large item can make.
+const maxReferred = 16 << 20
+
 // A graph is all the JSON-LD of a page.
 type graph struct {
-	roots []*Item
-	byID  map[string]*Item // the roots, which other items refer to
+	roots    []*Item
+	byID     map[string]*Item // the roots, which other items refer to
+	referred int              // bytes of JSON that references have stood for
 }
 
 func readJSONLD(scripts []*html.Node) []*Item {
@@ -69,12 +73,7 @@ func (g *graph) add(item *Item, name string, r gjson.Result, depth int) {
 		item.types = append(item.types, localName(r.Str))
 		return
 	case r.IsObject():
-		if g.byID != nil && isReference(r) {
-			value.Item = g.byID[r.Get(`\@id`).Str]
-		}
-		if value.Item == nil {
-			value.Item = &Item{json: r.Raw, graph: g}
-		}
+		value.Item = g.item(r)
 	case r.Type != gjson.String:
 		value = Value{Text: r.Raw, Form: Literal}
 	case strings.TrimSpace(r.Str) == "":
@@ -83,6 +82,17 @@ func (g *graph) add(item *Item, name string, r gjson.Result, depth int) {
 		value = Value{Text: r.Str, Form: String}
 	}
 	item.props = append(item.props, property{name, value})
+}
+
+// item returns the item that the object is, or refers to.
+func (g *graph) item(object gjson.Result) *Item {
+	if g.byID != nil && g.referred < maxReferred && isReference(object) {
+		if target := g.byID[object.Get(`\@id`).Str]; target != nil {
+			g.referred += len(target.json)
+			return target
+		}
+	}
+	return &Item{json: object.Raw, graph: g}
 }
 
 // isReference reports whether the object only points to another.

@@ -91,7 +91,7 @@ func (p *Page) Get(path Path) (values []Value, sure bool) {
 		}
 		if first == nil {
 			first = main.items[0]
-		} else if Unrelated(first.text("name"), main.items[0].text("name")) {
+		} else if !sameThing(first, main.items[0]) {
 			continue
 		}
 		for _, item := range main.items {
@@ -105,6 +105,20 @@ func (p *Page) Get(path Path) (values []Value, sure bool) {
 	}
 	return nil, false
 }
+
+// sameThing reports whether items of two syntaxes may describe one thing: they
+// have one name, apart from additions such as the shop's.
+func sameThing(a, b *Item) bool {
+	fewer, more := words(a.text("name")), words(b.text("name"))
+	if len(fewer) > len(more) {
+		fewer, more = more, fewer
+	}
+	all := strings.Join(more, "")
+	return !slices.ContainsFunc(fewer[:min(len(fewer), maxWords)], func(word string) bool { return !strings.Contains(all, word) })
+}
+
+// maxWords is the most words that a name has. A longer text is not compared.
+const maxWords = 60
 
 // All returns every item of a type, main or not, from the first syntax that has any.
 func (p *Page) All(typ string) []Value {
@@ -227,10 +241,17 @@ func (c *clues) score(item *Item, name string) int {
 	} else if name != "" && slices.ContainsFunc(c.titles, func(title string) bool { return strings.Contains(title, " "+name+" ") }) {
 		score += 2
 	}
-	if sameAddress(item.text("url"), c.url) || sameAddress(item.text("@id"), c.url) {
+	bare, _, _ := strings.Cut(c.url, "?")
+	switch url, id := item.text("url"), item.text("@id"); {
+	case sameAddress(url, c.url) || sameAddress(id, c.url):
 		score += 3
+	case sameAddress(url, bare) || sameAddress(id, bare):
+		score++
 	}
-	return score
+	if name == "" { // a review widget's stub loses a tie
+		return 2 * score
+	}
+	return 2*score + 1
 }
 
 // Unrelated reports whether two names have nothing in common: no word, and no
@@ -239,9 +260,8 @@ func Unrelated(a, b string) bool {
 	if a == b {
 		return false
 	}
-	const most = 40 // words; a longer text is no name
 	wordsA, wordsB := words(a), words(b)
-	if len(wordsA) == 0 || len(wordsB) == 0 || len(wordsA) > most || len(wordsB) > most {
+	if len(wordsA) == 0 || len(wordsB) == 0 || len(wordsA) > maxWords || len(wordsB) > maxWords {
 		return false
 	}
 	for _, x := range wordsA {
