@@ -10,6 +10,8 @@ import (
 type Fetcher interface {
 	// Fetch returns a reply of any status, an [*Error], or ctx's own error.
 	Fetch(ctx context.Context, r Request) (*Response, error)
+	// Conceal prepares a request that the user wrote; see [Client.Conceal].
+	Conceal(r Request) Request
 	Close() error
 }
 
@@ -34,6 +36,7 @@ type Response struct {
 	Location   string        // where a redirect leads, absolute; "" for any other reply
 	Age        time.Duration // how long a cache has held the reply
 	RetryAfter time.Duration // the pause that the server asks for
+	Paid       bool          // a scraping API was asked, and may charge for it
 
 	buffer *buffer
 }
@@ -67,6 +70,7 @@ const (
 type Error struct {
 	Cause   Cause
 	Message string
+	Paid    bool // a scraping API was asked, and may charge for it
 }
 
 func (e *Error) Error() string { return e.Message }
