@@ -20,7 +20,12 @@ func (a Amount) Decimal() decimal.Decimal {
 }
 
 // Cmp returns -1, 0 or 1 as a is less than, equal to or greater than b. "19.9" equals "19.90".
-func (a Amount) Cmp(b Amount) int { return a.Decimal().Cmp(b.Decimal()) }
+func (a Amount) Cmp(b Amount) int {
+	if a == b {
+		return 0
+	}
+	return a.Decimal().Cmp(b.Decimal())
+}
 
 // Round rounds half away from zero. An amount with no more than that many decimals stays as it is.
 func (a Amount) Round(places int) Amount {
@@ -28,6 +33,31 @@ func (a Amount) Round(places int) Amount {
 		return a
 	}
 	return Amount(a.Decimal().StringFixed(int32(places)))
+}
+
+// Whole returns the amount without decimals, or an error if they are not all zero.
+func (a Amount) Whole() (Amount, error) {
+	whole, decimals, _ := strings.Cut(string(a), ".")
+	if strings.Trim(decimals, "0") != "" {
+		return "", unreadable(string(a) + " is not a whole number; use `type: number`")
+	}
+	return Amount(whole), nil
+}
+
+// shift multiplies by a power of ten.
+func (a Amount) shift(power int) Amount {
+	if power == 0 {
+		return a
+	}
+	d := a.Decimal().Shift(int32(power))
+	return Amount(d.StringFixed(max(-d.Exponent(), 0)))
+}
+
+func (a Amount) signed(negative bool) Amount {
+	if negative && strings.Trim(string(a), "0.") != "" {
+		return "-" + a
+	}
+	return a
 }
 
 // Money is a price.

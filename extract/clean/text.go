@@ -22,11 +22,8 @@ func Text(s string) (string, error) {
 	if isASCII(s) {
 		return tidySpace(s), nil
 	}
-	if strings.Contains(s, "\ufffd") || !utf8.ValidString(s) {
-		return "", errUndecodable
-	}
 	s, whole := mend(s)
-	if !whole {
+	if !whole || strings.Contains(s, "\ufffd") || !utf8.ValidString(s) {
 		return "", errUndecodable
 	}
 	return toNFC(tidySpace(s)), nil

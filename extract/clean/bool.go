@@ -1,0 +1,148 @@
+package clean
+
+import (
+	"strings"
+	"unicode"
+)
+
+var errUnknownPhrase = unreadable("not a known yes, no or stock phrase; say what it means with `map:`")
+
+// Bool reads a yes or a no, a stock phrase such as "Only 3 left" or
+// "Ausverkauft", or a schema.org availability. For stock, true means that the
+// item is there now, so pre-orders and back orders are false. An unknown phrase
+// is an error, never false.
+func Bool(s string) (bool, error) {
+	if len(s) > maxTyped {
+		return false, errLongText
+	}
+	s = strings.TrimSpace(Fold(plain(s)))
+	if _, name, ok := strings.Cut(s, "schema.org/"); ok {
+		s = strings.TrimSuffix(name, "/")
+	}
+	if value, ok := answers[s]; ok {
+		return value, nil
+	}
+	if value, ok := stockPhrases[s]; ok {
+		return value, nil
+	}
+	return readClauses(s)
+}
+
+// readClauses reads a text such as "Availability: in stock (19 available),
+// ships today". It must open with a known clause, and none may contradict that.
+func readClauses(s string) (bool, error) {
+	var value, decided bool
+	for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(s, " - ", "|"), isClauseEnd) {
+		words, count := clauseWords(clause)
+		says, known := readClause(words, count)
+		answer, isAnswer := answers[strings.Join(words, " ")]
+		switch {
+		case count == none && (len(words) == 0 || !decided && stockLabels[strings.Join(words, " ")]):
+		case !decided && (known || isAnswer && count == none):
+			value, decided = says || answer, true
+		case !decided:
+			return false, errUnknownPhrase
+		case value && (isAnswer && !answer || len(words) == 0 && count == zero): // "In stock: no", "In stock (0)"
+			value = false
+		case known && says != value, value && !known && len(words) > 0 && hedges[words[0]]:
+			return false, ambiguous("the text says both yes and no; narrow the selector, or say what it means with `map:`")
+		}
+	}
+	if !decided {
+		return false, errUnknownPhrase
+	}
+	return value, nil
+}
+
+func isClauseEnd(r rune) bool { return strings.ContainsRune("()[].,;:!|•·。、", r) }
+
+// A quantity is what a clause's digits say.
+type quantity int
+
+const (
+	none quantity = iota
+	zero
+	some
+)
+
+func clauseWords(clause string) (words []string, count quantity) {
+	if strings.ContainsAny(clause, "123456789") {
+		count = some
+	} else if strings.Contains(clause, "0") {
+		count = zero
+	}
+	// Crosses and question marks change the meaning, so they stay, as words that nothing matches.
+	return strings.FieldsFunc(clause, func(r rune) bool {
+		return !isWordRune(r) && !strings.ContainsRune("?✗✘×❌", r) || unicode.Is(unicode.Variation_Selector, r)
+	}), count
+}
+
+func readClause(words []string, count quantity) (value, known bool) {
+	var phrase []string
+	remains := false
+	for _, word := range words {
+		if count != none && remainWords[word] {
+			remains = true
+		} else if !stockFillers[word] {
+			phrase = append(phrase, word)
+		}
+	}
+	if value, known = stockPhrases[strings.Join(words, " ")]; !known {
+		value, known = stockPhrases[strings.Join(phrase, " ")]
+	}
+	if remains && len(phrase) == 0 {
+		value, known = true, true
+	}
+	return value && count != zero, known
+}
+
+var answers = wordTable(map[bool]string{
+	true:  "true t yes y 1 1.0 on ja wahr oui vrai sí si sì sim verdadero vero waar tak ano áno igen da да так evet kyllä ναι はい 是 예 네 نعم כן ✓ ✔ ✅",
+	false: "false f no n 0 0.0 off nein falsch non faux não nao falso onwaar nee nej nei nie ne nem nu нет ні не hayır ei όχι いいえ 否 아니요 لا לא ✗ ✘ ❌",
+})
+
+// stockPhrases are in folded form: ß is ss, and a final ς is σ.
+var stockPhrases = wordTable(map[bool]string{
+	true: "instock instoreonly onlineonly limitedavailability " +
+		"in_stock available available_now available_online in_stock_online back_in_stock low_stock low_in_stock limited_stock " +
+		"limited_availability few_left last_one ready_to_ship on_hand in_store_only online_only " +
+		"auf_lager am_lager an_lager lagernd vorrätig lieferbar verfügbar erhältlich versandfertig " +
+		"en_stock disponible disponibles stock_limité en_existencia en_existencias hay_existencias últimas_unidades " +
+		"disponibile disponibili disponibilità_immediata in_magazzino em_estoque em_stock disponível disponíveis " +
+		"op_voorraad voorradig leverbaar beschikbaar i_lager på_lager varastossa saatavilla " +
+		"dostępny dostępna dostępne w_magazynie na_stanie skladem skladom na_skladě na_sklade raktáron készleten în_stoc in_stoc " +
+		"в_наличии есть_в_наличии на_складе в_наявності є_в_наявності в_наличност наличен stokta stokta_var mevcut διαθέσιμο " +
+		"在庫あり 在庫有り 有货 现货 有貨 現貨 有库存 재고_있음 재고있음 متوفر متاح موجود במלאי còn_hàng tersedia มีสินค้า",
+	false: "outofstock soldout discontinued backorder preorder presale reserved madetoorder " +
+		"out_of_stock out_stock oos not_in_stock no_stock sold_out sold unavailable not_available no_longer_available " +
+		"no_longer_in_stock none_left back_order on_backorder backordered available_on_backorder pre_order " +
+		"available_for_pre_order available_for_preorder coming_soon available_soon back_soon in_stock_soon made_to_order " +
+		"ausverkauft vergriffen nicht_auf_lager nicht_lagernd nicht_vorrätig nicht_lieferbar nicht_verfügbar nicht_erhältlich " +
+		"nicht_mehr_lieferbar nicht_mehr_verfügbar vorbestellen vorbestellbar " +
+		"épuisé épuisée stock_épuisé rupture_de_stock en_rupture_de_stock en_rupture hors_stock indisponible non_disponible " +
+		"pas_en_stock précommande agotado agotada sin_stock sin_existencias fuera_de_stock no_disponible " +
+		"esaurito esaurita non_disponibile esgotado esgotada indisponível não_disponível fora_de_estoque sem_estoque sem_stock " +
+		"uitverkocht niet_op_voorraad niet_leverbaar niet_beschikbaar slut_i_lager ej_i_lager slutsåld udsolgt utsolgt " +
+		"ikke_på_lager loppuunmyyty ei_varastossa ei_saatavilla niedostępny niedostępna niedostępne brak_w_magazynie " +
+		"brak_na_stanie brak_towaru wyprzedane vyprodáno vypredané není_skladem nedostupné elfogyott nincs_raktáron " +
+		"nincs_készleten stoc_epuizat indisponibil нет_в_наличии нет_на_складе распродано под_заказ немає_в_наявності " +
+		"изчерпан tükendi stokta_yok εξαντλήθηκε μη_διαθέσιμο 在庫なし 在庫切れ 売り切れ 品切れ 完売 缺货 无货 售罄 已售完 缺貨 " +
+		"품절 재고_없음 غير_متوفر غير_متاح ناموجود אזל_מהמלאי hết_hàng stok_habis habis สินค้าหมด",
+})
+
+var (
+	stockLabels = wordSet("availability stock status stock_status hurry sorry verfügbarkeit lagerbestand disponibilité " +
+		"disponibilidad disponibilità disponibilidade beschikbaarheid dostępność наличие")
+
+	// stockFillers leave a phrase's meaning as it is.
+	stockFillers = wordSet("only just currently temporarily this item items product is unit units pcs pieces more than over last " +
+		"nur sofort derzeit zurzeit aktuell momentan leider artikel stück mehr als plus que actuellement temporairement " +
+		"produit article articles pièces il ne solo sólo unidades producto temporalmente pezzi attualmente prodotto apenas " +
+		"produto direct tijdelijk stuks produkt szt ks st шт товар временно 点")
+
+	// remainWords say, beside a count, that there are that many to be had.
+	remainWords = wordSet("left remaining noch übrig reste restant restants quedan queda restam rimasti nog kvar осталось 残り 仅剩")
+
+	// hedges, straight after a yes, take it back.
+	hedges = wordSet("not soon from nicht bald ab bientôt")
+)

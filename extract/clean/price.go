@@ -1,0 +1,332 @@
+package clean
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxFigures is more numbers than any text that gives one price has.
+const maxFigures = 8
+
+var errNoPrice = unreadable("no amount in the text")
+
+// Price reads the one price in s, and its currency if the text names one. A
+// number beside a currency wins over bare ones, such as a quantity, and a
+// percentage is never a price. Two different prices, or a range, are refused.
+func Price(s string, l *Locale) (Money, error) {
+	if len(s) > maxTyped {
+		return Money{}, errLongText
+	}
+	s, l = plain(s), l.orNone()
+	figures, err := findFigures(make([]figure, 0, 2), s, l)
+	if err != nil {
+		return Money{}, err
+	}
+	if len(figures) == 0 {
+		return Money{}, errNoPrice
+	}
+	if len(figures) > 1 {
+		shareSymbols(figures, s)
+		if figures, err = dropBare(figures, s); err != nil {
+			return Money{}, err
+		}
+	}
+	price, err := figures[0].money(s, l)
+	if err != nil {
+		return Money{}, err
+	}
+	for i := 1; i < len(figures); i++ {
+		other, err := figures[i].money(s, l)
+		clash := price.Currency != "" && other.Currency != "" && price.Currency != other.Currency
+		if err != nil || clash || other.Amount.Cmp(price.Amount) != 0 {
+			return Money{}, twoPrices(&figures[0], &figures[i])
+		}
+		if price.Currency == "" {
+			price.Currency = other.Currency
+		}
+	}
+	return price, nil
+}
+
+// MachinePrice reads a price from structured data, which should be a plain
+// number, and then no locale applies. Sites also put "$1,299.00" and "49,90"
+// there: the locale then settles only what the text leaves open.
+func MachinePrice(s string, l *Locale) (Money, error) {
+	if amount, err := MachineNumber(s); err == nil {
+		return Money{Amount: amount}, nil
+	}
+	anyMark := *l.orNone()
+	anyMark.decimal = 0
+	price, err := Price(s, &anyMark)
+	if errors.Is(err, ErrAmbiguous) {
+		return Price(s, l)
+	}
+	return price, err
+}
+
+func twoPrices(a, b *figure) error {
+	return ambiguous(fmt.Sprintf("two prices, %q and %q; narrow the selector, or pick one with `capture:`", a.text, b.text))
+}
+
+// A figure is a numeral with what stands around it. Its end includes its cents and magnitude.
+type figure struct {
+	numeral
+	power int
+
+	prefix, suffix         symbol
+	prefixSize, suffixSize int
+}
+
+func (f *figure) priced() bool { return f.prefixSize > 0 || f.suffixSize > 0 }
+
+func findFigures(figures []figure, s string, l *Locale) ([]figure, error) {
+	for at := 0; ; {
+		n, ok := nextNumeral(s, at)
+		if !ok {
+			return figures, nil
+		}
+		if len(figures) == maxFigures {
+			return nil, ambiguous("the text has many numbers; narrow the selector, or pick the price with `capture:`")
+		}
+		f := figure{numeral: n}
+		before := s[at:n.start]
+		if isPercent(s[n.end:]) || before == "%" && at == 0 || strings.HasSuffix(before, " %") { // Turkish writes %20
+			at = n.end + len(s[n.end:]) - len(strings.TrimLeft(s[n.end:], " %"))
+			continue
+		}
+		f.prefix, f.prefixSize = symbolBefore(before, l)
+		if f.end < len(s) {
+			if err := f.readOn(s, l); err != nil {
+				return nil, err
+			}
+		}
+		figures, at = append(figures, f), f.end
+	}
+}
+
+// readOn reads what follows the digits: cents, a magnitude, a currency.
+func (f *figure) readOn(s string, l *Locale) error {
+	if err := f.readCents(s, l); err != nil {
+		return err
+	}
+	if f.hasCents && f.end == len(s) {
+		return nil
+	}
+	power, size, err := magnitude(s[f.end:], l, f.prefixSize > 0)
+	if err != nil {
+		return err
+	}
+	f.power, f.end = power, f.end+size
+	f.suffix, f.suffixSize = symbolAfter(s[f.end:], l)
+	if f.priced() {
+		f.readCentsAfterSymbol(s)
+		return nil
+	}
+	return f.readSmallChange(s[f.end:], l)
+}
+
+// readCents reads decimals that markup or habit has set apart: 19⁹⁹, 50,- and "392. 00".
+func (f *figure) readCents(s string, l *Locale) error {
+	after := s[f.end:]
+	rest := after
+	if rest[0] == '.' || rest[0] == ',' || rest[0] == ':' {
+		rest = rest[1:]
+	}
+	marked := len(rest) < len(after)
+	rest = strings.TrimPrefix(rest, " ")
+	raised, size := raisedDigits(rest)
+	switch {
+	case len(raised) == 1 && (raised != "9" || !f.showsDecimals()): // a footnote; fuel has a raised 9
+		f.end = len(s) - len(rest) + size
+		return nil
+	case f.showsDecimals() || len(raised) > 2:
+		return refuseFraction(after)
+	case len(raised) == 2:
+		f.cents = raised
+	case marked && strings.HasPrefix(rest, "-") && skipDigits(rest, 1) == 1:
+		size = len(rest) - len(strings.TrimLeft(rest, "-"))
+	case marked && after[0] != ':' && skipDigits(rest, 0) == 2 && (f.start == 0 || f.prefixSize > 0) && endsPrice(rest[2:], l):
+		f.cents, size = rest[:2], 2
+	case !marked && skipDigits(rest, 0) == 2 && endsPrice(rest[2:], l) && (f.start == 0 || f.prefixSize > 0):
+		return ambiguous(fmt.Sprintf("%q may be the cents of %q, or another number; narrow the selector", rest[:2], f.text))
+	default:
+		return refuseFraction(after)
+	}
+	f.hasCents, f.end = true, len(s)-len(rest)+size
+	return nil
+}
+
+// raisedDigits returns the superscript digits that s starts with, as ASCII, and their length in s.
+func raisedDigits(s string) (digits string, size int) {
+	for _, r := range s {
+		at := strings.IndexRune(superscriptDigits, r)
+		if at < 0 {
+			break
+		}
+		digits += string(rune('0' + utf8.RuneCountInString(superscriptDigits[:at])))
+		size += utf8.RuneLen(r)
+	}
+	return digits, size
+}
+
+// endsPrice reports whether nothing but a currency or an asterisk comes next.
+func endsPrice(rest string, l *Locale) bool {
+	_, size := symbolAfter(rest, l)
+	return strings.Trim(rest, " *") == "" || size > 0 && skipDigits(rest, size) == size
+}
+
+// readCentsAfterSymbol reads the French 140€33, and the 35€ 99 of two elements.
+func (f *figure) readCentsAfterSymbol(s string) {
+	if f.prefixSize > 0 || f.hasCents || f.power != 0 || f.showsDecimals() {
+		return
+	}
+	after := s[f.end+f.suffixSize:]
+	rest := strings.TrimPrefix(after, " ")
+	cents, size := raisedDigits(rest)
+	if size == 0 {
+		n, ok := nextNumeral(rest, 0)
+		touchesBoth := len(rest) == len(after) && s[f.end] != ' '
+		standsAlone := ok && len(rest) < len(after) && slices.Contains([]string{"", "TTC", "HT"}, strings.Trim(rest[n.end:], " *"))
+		if !ok || n.start > 0 || !touchesBoth && !standsAlone {
+			return
+		}
+		cents, size = n.text, n.end
+	}
+	if len(cents) == 2 && isDigit(cents[0]) {
+		f.prefix, f.prefixSize, f.suffix, f.suffixSize = f.suffix, 0, symbol{}, 0
+		f.cents, f.hasCents, f.end = cents, true, len(s)-len(rest)+size
+	}
+}
+
+// readSmallChange reads 99¢ and 50p as hundredths.
+func (f *figure) readSmallChange(after string, l *Locale) error {
+	after = strings.TrimPrefix(after, " ")
+	switch word := strings.ToLower(firstWord(after)); {
+	case strings.HasPrefix(after, "¢"):
+		f.suffix, _ = lookUp("$", l)
+	case word == "pence", word == "p" && l.currency == "GBP":
+		f.suffix = symbol{code: "GBP"}
+	case word == "cent", word == "cents", word == "centimes":
+	case (word == "p" || word == "c" || word == "ct") && f.marks == 0 && len(f.text) <= 2:
+		return ambiguous(fmt.Sprintf("%q after the amount may mean hundredths; set `locale:`, or pick the amount with `capture:`", word))
+	default:
+		return nil
+	}
+	f.power, f.suffixSize = f.power-2, len(after)-len(strings.TrimLeft(after, "¢"))+len(firstWord(after))
+	return nil
+}
+
+// shareSymbols gives a symbol that stands between two numbers to one of them, if anything tells which.
+func shareSymbols(figures []figure, s string) {
+	for i := 1; i < len(figures); i++ {
+		left, right := &figures[i-1], &figures[i]
+		gap := s[left.end:right.start]
+		if left.suffixSize == 0 || right.prefixSize == 0 || left.suffixSize+right.prefixSize <= len(gap) {
+			continue
+		}
+		touchesLeft, touchesRight := gap[0] != ' ', gap[len(gap)-1] != ' '
+		counts := !right.showsDecimals() && firstWord(strings.TrimPrefix(s[right.end:], " ")) != ""
+		switch {
+		case strings.HasSuffix(gap, "-"):
+		case touchesRight && !touchesLeft, left.prefixSize > 0 && touchesLeft == touchesRight && right.suffixSize == 0:
+			left.suffix, left.suffixSize = symbol{}, 0
+		case right.suffixSize > 0, counts, touchesLeft && !touchesRight:
+			right.prefix, right.prefixSize = symbol{}, 0
+		}
+	}
+}
+
+// dropBare keeps the numbers that are beside a currency, if there are any. The bare end of a range counts as one.
+func dropBare(figures []figure, s string) ([]figure, error) {
+	anyPriced := false
+	for i := range figures {
+		anyPriced = anyPriced || figures[i].hasCurrency()
+		if i == 0 {
+			continue
+		}
+		left, right := &figures[i-1], &figures[i]
+		outside := left.prefixSize > 0 || right.suffixSize > 0
+		if outside && rangeWords[strings.ToLower(strings.TrimSpace(s[left.end:right.start]))] {
+			return nil, twoPrices(left, right)
+		}
+	}
+	if !anyPriced {
+		return figures, nil
+	}
+	return slices.DeleteFunc(figures, func(f figure) bool { return !f.hasCurrency() }), nil
+}
+
+func (f *figure) hasCurrency() bool { return f.priced() || f.prefix != symbol{} }
+
+func (f *figure) money(s string, l *Locale) (Money, error) {
+	sign, ok := f.prefix.narrow(f.suffix)
+	if !ok && !capitalWords[f.suffix.code] {
+		return Money{}, ambiguous(fmt.Sprintf("%q has a different currency on each side", f.text))
+	}
+	before, after := s[:f.start], s[f.end:]
+	if f.end-f.start < len(s) {
+		if err := f.checkSetting(before, after); err != nil {
+			return Money{}, err
+		}
+	}
+	amount, err := f.amount(l, sign.placesFor(f.power))
+	if err != nil {
+		return Money{}, err
+	}
+	negative, err := f.negative(before, f.prefixSize, after)
+	if err != nil {
+		return Money{}, err
+	}
+	return Money{amount.shift(f.power).signed(negative), sign.code}, nil
+}
+
+// placesFor is places, unless a magnitude makes any number of decimals possible.
+func (a symbol) placesFor(power int) int {
+	if power != 0 {
+		return unknownPlaces
+	}
+	return a.places()
+}
+
+// checkSetting refuses a figure whose surroundings suggest that it is something else than it seems.
+func (f *figure) checkSetting(before, after string) error {
+	if strings.TrimSpace(before[:len(before)-f.prefixSize]) == "(" && strings.TrimSpace(after[f.suffixSize:]) == ")" {
+		return ambiguous("an amount in brackets is negative in accounts, and an aside elsewhere; pick it with `capture:`")
+	}
+	if f.showsDecimals() || f.hasCents || f.suffixSize > 0 {
+		return nil
+	}
+	next := strings.ToLower(firstWord(strings.TrimLeft(after, " ")))
+	if f.prefixSize > 0 {
+		if f.last == ' ' && next != "" && (counted[next] || after[0] != ' ') { // $5 100ml
+			return ambiguous(fmt.Sprintf("%q may be one number or two; pick the price with `capture:`", f.text))
+		}
+		return nil
+	}
+	previous := strings.ToLower(lastWord(strings.TrimRight(before, " .:")))
+	words := len(strings.FieldsFunc(before+" "+after, func(r rune) bool { return !isWordRune(r) && r != '.' }))
+	// One word beside a number is most often a currency that no table has.
+	if counted[next] || counted[previous] || words > 1 && !priceLabels[previous] && !priceLabels[next] {
+		return unreadable(fmt.Sprintf("nothing marks %q as a price: it has no currency and no decimals; if it is one, pick it with `capture:`", f.text))
+	}
+	return nil
+}
+
+func wordSet(list string) map[string]bool { return wordTable(map[bool]string{true: list}) }
+
+var (
+	rangeWords = wordSet("- ~ 〜 to bis à a al até tot till til do до")
+
+	// capitalWords are codes that also follow a price as plain words: "£5 ALL SIZES".
+	capitalWords = wordSet("ALL TOP TRY PEN CUP MAD GEL SOS BOB AMD PHP MOP BAM")
+
+	priceLabels = wordSet("price cost from only now each inc incl ex excl per preis ab nur inkl prix ttc ht dès precio desde " +
+		"preço prezzo da prijs vanaf pris fra från cena od цена ціна от від fiyat harga giá 価格 价格 가격")
+
+	counted = wordSet("left sold available item items pcs pc pieces units pack colours colors sizes offers options results " +
+		"reviews review ratings stars points days day weeks months years hours kg g ml oz lb cm mm m gb x off " +
+		"sku code id no ref qty size model page stück stk farben tage bewertungen avis jours pièces шт 件 個")
+)
