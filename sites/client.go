@@ -1,0 +1,43 @@
+package sites
+
+import (
+	"strings"
+
+	"github.com/gatecrawl/gatecrawl/crawler/fetch"
+)
+
+// NewClient returns an HTTP client that knows the site's origins and secrets.
+// The caller closes it.
+func (p *Plan) NewClient() (*fetch.Client, error) {
+	var requests []fetch.Request
+	for _, start := range p.Site.Start {
+		requests = append(requests, fetch.Request{URL: start.URL, Body: start.Body, Headers: start.Headers})
+	}
+	for _, sitemap := range p.Site.Sitemaps {
+		requests = append(requests, fetch.Request{URL: sitemap.URL})
+	}
+	for _, url := range p.telling() {
+		requests = append(requests, fetch.Request{URL: url})
+	}
+	return fetch.New(p.Fetch, fetch.Site{Starts: requests, Env: p.env})
+}
+
+// telling returns those of the given start URLs that name a new origin or a
+// variable. They stand for all the others, which may be millions.
+func (p *Plan) telling() []string {
+	if !p.GivenStarts {
+		return nil
+	}
+	var urls []string
+	seen := map[string]bool{}
+	for _, start := range p.starts {
+		scheme, rest, _ := strings.Cut(start.URL, "://")
+		host, _, _ := strings.Cut(rest, "/")
+		news := scheme + "://" + host + strings.Join(variable.FindAllString(rest, -1), "")
+		if !seen[news] {
+			seen[news] = true
+			urls = append(urls, start.URL)
+		}
+	}
+	return urls
+}

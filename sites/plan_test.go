@@ -1,0 +1,108 @@
+package sites_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/sites"
+)
+
+const onePage = "\npages: {p: {fields: {title: h1}}}\n"
+
+func TestRanges(t *testing.T) {
+	for _, tc := range []struct{ name, start, want string }{
+		{"plain", "http://a/{1..3}", "GET /1|GET /2|GET /3"},
+		{"padded", "http://a/{08..10}.html", "GET /08.html|GET /09.html|GET /10.html"},
+		{"a step that overshoots", "http://a/{0..50..20}", "GET /0|GET /20|GET /40"},
+		{"downwards", "http://a/{10..9}", "GET /10|GET /9"},
+		{"two ranges", "http://a/{1..2}/{5..6}", "GET /1/5|GET /1/6|GET /2/5|GET /2/6"},
+		{"other braces stay", `http://a/?q={"a":1}`, `GET /?q={"a":1}`},
+		{"in a form", "{url: http://a/, body: 'p={1..2}'}", "POST /p=1|POST /p=2"},
+		{"in a mapping", `{url: http://a/, body: {z: "1", p: {1..2}, x: [1.50, true, null]}}`,
+			`POST /{"z":"1","p":1,"x":[1.50,true,null]}|POST /{"z":"1","p":2,"x":[1.50,true,null]}`},
+	} {
+		var got []string
+		for s := range mustOpen(t, "start: "+tc.start+onePage, sites.Options{}).Starts() {
+			got = append(got, s.Method+" "+strings.TrimPrefix(s.URL, "http://a")+s.Body)
+		}
+		if strings.Join(got, "|") != tc.want {
+			t.Errorf("%s: got %q", tc.name, got)
+		}
+	}
+}
+
+func TestRangesAreLazy(t *testing.T) {
+	plan := mustOpen(t, "start: http://a/{1..10000000}"+onePage, sites.Options{})
+	if allocs := testing.AllocsPerRun(1, func() {
+		for range plan.Starts() {
+			break
+		}
+	}); allocs > 20 {
+		t.Errorf("the first start took %v allocations", allocs)
+	}
+}
+
+func TestScope(t *testing.T) {
+	for _, tc := range []struct{ name, site, in, out string }{
+		{"default", "start: https://Shop.example/",
+			"http://shop.example HTTPS://WWW.SHOP.EXAMPLE./x https://shop.example:443/ https://u:p@shop.example?a=@b https://shop.example:/",
+			`https://shop.example:8443/ https://cdn.shop.example/ https://shop.example.evil.example/ https://shop.example@evil.example/ ` +
+				`https://evil.example\@shop.example/ https://evil.example#@shop.example ftp://shop.example/ //shop.example/ https://shop.example:0/`},
+		{"www and a port", "sitemaps: http://www.shop.example:81/s.xml", "http://shop.example:81/ http://shop.example:081/", "http://shop.example/"},
+		{"international", "start: https://bücher.example/", "https://xn--bcher-kva.example/ https://www.BÜCHER.example/", "https://bucher.example/"},
+		{"IPv6", "start: http://[::1]:81/", "http://[0:0::1]:81/", "http://[::1]/ http://[::2]:81/"},
+		{"hosts", "start: https://a.example/\nhosts: [b.example, 'c.example:81', '*.d.example', 'https://e.example/']",
+			"https://a.example/ http://b.example:9/ http://c.example:81/ http://d.example/ http://x.y.d.example:9/ http://e.example/",
+			"https://www.a.example/ http://x.b.example/ http://c.example/ http://xd.example/ http://example/"},
+		{"a variable for the host", "start: ${BASE}/list", "https://env.example/", "https://shop.example/"},
+	} {
+		plan := mustOpen(t, tc.site+onePage, sites.Options{Env: func(string) (string, bool) { return "https://env.example", true }})
+		for urls, want := range map[string]bool{tc.in: true, tc.out: false} {
+			for url := range strings.FieldsSeq(urls) {
+				if plan.InScope(url) != want {
+					t.Errorf("%s: InScope(%s) is %v", tc.name, url, !want)
+				}
+			}
+		}
+	}
+}
+
+func TestInScopeDoesNotAllocate(t *testing.T) {
+	plan := mustOpen(t, shop+"hosts: '*.cdn.example'", sites.Options{})
+	if n := testing.AllocsPerRun(10, func() { plan.InScope("https://a.b.other.example:8080/p/1?x=2") }); n > 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestGivenStartsReplaceTheSites(t *testing.T) {
+	plan := mustOpen(t, shop+"sitemaps: {url: https://shop.example/s.xml, to: product}", sites.Options{Start: []string{"https://other.example/{1..2}"}})
+	starts := slices.Collect(plan.Starts())
+	if len(starts) != 2 || starts[1].URL != "https://other.example/2" || starts[1].To != "listing" || len(plan.Sitemaps) > 0 || !plan.GivenStarts {
+		t.Errorf("got %+v and sitemaps %+v", starts, plan.Sitemaps)
+	}
+	if !plan.InScope("https://other.example/") || !plan.InScope("https://shop.example/") {
+		t.Error("the scope lacks the given host or the site's own")
+	}
+	_, err := open(t, shop, sites.Options{Start: []string{"https://a.example/", "nonsense"}})
+	if err == nil || !strings.HasPrefix(err.Error(), "start URL 2 of those given: ") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSiteBuiltInCode(t *testing.T) {
+	site := &sites.Site{
+		Name:  "code",
+		Start: []sites.Start{{URL: "https://shop.example/"}},
+		Pages: []sites.Page{{Kind: extract.Kind{Name: "p", Fields: []extract.Field{{Name: "title", Source: extract.Source{CSS: "h1"}}}}}},
+	}
+	plan, err := site.Compile(sites.Options{})
+	if err != nil || plan.StartKind != "p" || !*plan.Fetch.Robots {
+		t.Fatalf("got %+v, %v", plan, err)
+	}
+	site.Pages[0].Fields[0].CSS = "h1["
+	if _, err := site.Compile(sites.Options{}); err == nil || !strings.HasPrefix(err.Error(), "pages.p.fields.title.css: ") {
+		t.Errorf("got %v", err)
+	}
+}
