@@ -1,0 +1,272 @@
+package learn
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+)
+
+// A RowsExample is the rows that one page gave some time ago.
+type RowsExample struct {
+	Page   *Page
+	Want   [][]extract.Value // for each row, one value for each of the task's fields
+	Before *Page             // the page that gave them, if that is at hand
+}
+
+// An EachTask asks for the source of an each rule.
+type EachTask struct {
+	Each     extract.Source // the present rule
+	Fields   []extract.Field
+	Examples []RowsExample
+	Others   []*Page
+}
+
+// A placed row is a known row, and where its values are on the page now.
+type placed struct {
+	values [][]spot // for each field
+	own    []spot   // of the values that no other known row has
+}
+
+// place finds the known rows on a page.
+func (l Learner) place(fields []extract.Field, e RowsExample) []placed {
+	rows := make([]placed, len(e.Want))
+	numbers := make([][]spot, len(e.Want))
+	for column, field := range fields {
+		f := l.finder(field)
+		count := map[string]int{}
+		for _, row := range e.Want {
+			count[output(&row[column])]++
+		}
+		for i, row := range e.Want {
+			var spots []spot
+			if v := &row[column]; !v.Null() {
+				spots = f.find(e.Page.Whole(), items(v)[0])
+				switch {
+				case count[output(v)] > 1 || !f.telling(v):
+				case f.numeric() || f.dated():
+					numbers[i] = append(numbers[i], spots...)
+				default:
+					rows[i].own = append(rows[i].own, spots...)
+				}
+			}
+			rows[i].values = append(rows[i].values, spots)
+		}
+	}
+	// A new item may have the price of one that left, so numbers identify rows only where nothing else does.
+	if !slices.ContainsFunc(rows, func(row placed) bool { return len(row.own) > 0 }) {
+		for i := range rows {
+			rows[i].own = numbers[i]
+		}
+	}
+	return rows
+}
+
+// within gives the indexes of the known rows that have a value of their own in each region.
+func within(regions []Region, rows []placed) [][]int {
+	index := map[*html.Node]int{}
+	for i, r := range regions {
+		index[r.node] = i
+	}
+	found := make([][]int, len(regions))
+	for i, row := range rows {
+		for _, at := range row.own {
+			for n := at.node; n != nil; n = n.Parent {
+				if r, ok := index[n]; ok && !slices.Contains(found[r], i) {
+					found[r] = append(found[r], i)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// Align gives, for each known row, the region that holds it now, or nil.
+func (l Learner) Align(each extract.Source, fields []extract.Field, e RowsExample) []*Region {
+	regions, rows := e.Page.Rows(&each), l.place(fields, e)
+	aligned := make([]*Region, len(e.Want))
+	for r, known := range within(regions, rows) {
+		if row, ok := owner(regions[r], known, rows); ok && aligned[row] == nil {
+			aligned[row] = &regions[r]
+		}
+	}
+	return aligned
+}
+
+// owner says which of the known rows a region is. It may mention another, as
+// "replaces X" does, but a region that holds as much of two rows is neither.
+func owner(r Region, known []int, rows []placed) (row int, ok bool) {
+	most := 0
+	for _, i := range known {
+		switch count := rows[i].valuesIn(r); {
+		case count > most:
+			row, most, ok = i, count, true
+		case count == most:
+			ok = false
+		}
+	}
+	return row, ok && len(known) <= 2
+}
+
+func (row placed) valuesIn(r Region) int {
+	count := 0
+	for _, spots := range row.values {
+		if slices.ContainsFunc(spots, func(at spot) bool { return r.contains(at.node) }) {
+			count++
+		}
+	}
+	return count
+}
+
+// CheckEach gives the evidence for the present each rule.
+func (l Learner) CheckEach(t EachTask) Evidence {
+	var evidence Evidence
+	for _, e := range t.Examples {
+		v, _ := judgeRows(e.Page.Rows(&t.Each), l.place(t.Fields, e), e)
+		evidence.count(v)
+	}
+	return evidence
+}
+
+// Each finds the source of an each rule.
+func (l Learner) Each(t EachTask) Result {
+	var drawn pool
+	rows := make([][]placed, len(t.Examples))
+	for i, e := range t.Examples {
+		rows[i] = l.place(t.Fields, e)
+		if i < maxSeeds/2 || len(drawn.list) == 0 {
+			drawContainers(e.Page, rows[i], &drawn)
+		}
+	}
+	candidates := cheapest(drawn.list, 8*maxKept)
+	held := map[*Candidate]int{}
+	most := 0
+	for _, c := range candidates {
+		for i, e := range t.Examples {
+			v, values := judgeRows(e.Page.Rows(&c.Source), rows[i], e)
+			c.Evidence.count(v)
+			held[c] += values
+		}
+		if c.Evidence.Wrong == 0 {
+			most = max(most, held[c])
+		}
+		for _, p := range t.Others {
+			c.outputs = append(c.outputs, rowCount(p.Rows(&c.Source)))
+		}
+	}
+	// A container must hold all that the rows are made of, not only their titles.
+	return choose(candidates, func(c *Candidate) bool {
+		e := c.Evidence
+		return e.Right > 0 && e.Wrong+e.Missed == 0 && e.Gone <= e.Right && held[c] == most
+	})
+}
+
+func rowCount(regions []Region) string {
+	if len(regions) == 0 {
+		return ""
+	}
+	return strconv.Itoa(len(regions)) + " rows"
+}
+
+// drawContainers adds the sources of the elements around the first and last known row.
+func drawContainers(p *Page, rows []placed, drawn *pool) {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row placed) bool { return len(row.own) == 0 })
+	if len(rows) == 0 {
+		return
+	}
+	for _, i := range []int{0, len(rows) - 1} {
+		seen := map[*html.Node]bool{}
+		for _, at := range rows[i].own {
+			for n := at.node; n != p.root && n.Data != "body" && !seen[n]; n = n.Parent {
+				seen[n] = true
+				region := Region{page: p, node: n}
+				if _, alone := owner(region, within([]Region{region}, rows)[0], rows); !alone {
+					break
+				}
+				containerSources(p, n, drawn)
+			}
+		}
+	}
+}
+
+// containerSources adds the sources that match n and the items like it.
+func containerSources(p *Page, n *html.Node, drawn *pool) {
+	m := &namer{Region: p.Whole(), hints: itemWords}
+	if isJSON(n) && !inArray(n) {
+		return
+	}
+	m.sources(spot{node: n}, true, func(source extract.Source, cost int) {
+		if source.Structured == "" {
+			drawn.add(source, cost)
+		}
+		if strings.HasSuffix(source.CSS, "tr") {
+			source.CSS += ":has(td)" // not the row of headings
+			drawn.add(source, cost+costWithin)
+		}
+	})
+}
+
+// itemWords are what sites call the items of a listing.
+var itemWords = vocabularyOf("item card product result entry listing tile post job")
+
+// judgeRows compares the regions that a rule gave with the known rows, and
+// counts the known values that they hold.
+func judgeRows(regions []Region, rows []placed, e RowsExample) (v verdict, values int) {
+	matched := map[int]bool{}
+	for r, known := range within(regions, rows) {
+		if len(known) == 0 {
+			if isFurniture(regions[r], e) {
+				return wrong, 0
+			}
+			continue
+		}
+		row, ok := owner(regions[r], known, rows)
+		nested := r > 0 && regions[r-1].contains(regions[r].node)
+		if !ok || nested || matched[row] && aside(regions[r].node, nil, nil) {
+			return wrong, 0
+		}
+		if !matched[row] {
+			values += rows[row].valuesIn(regions[r])
+		}
+		matched[row] = true
+	}
+	for i, row := range rows {
+		shown := func(at spot) bool { return at.visible(e.Page) && !aside(at.node, nil, nil) }
+		if !matched[i] && slices.ContainsFunc(row.own, shown) {
+			return missed, values
+		}
+	}
+	switch {
+	case len(matched) > 0:
+		return right, values
+	case len(regions) > 0:
+		return changed, 0
+	case len(rows) == 0:
+		return absent, 0
+	}
+	return gone, 0
+}
+
+// isFurniture reports whether a region without a known row is something other
+// than a new item: it is empty or an aside, or was on the page before and no row then.
+func isFurniture(r Region, e RowsExample) bool {
+	text := r.page.text(r.node)
+	switch {
+	case isJSON(r.node):
+		return false
+	case len(r.spots()) == 0 || aside(r.node, nil, nil):
+		return true
+	case e.Before == nil || text == "":
+		return false
+	}
+	key := textKey(text)
+	isRow := slices.ContainsFunc(e.Want, func(row []extract.Value) bool {
+		return slices.ContainsFunc(row, func(v extract.Value) bool {
+			return v.Raw != "" && strings.Contains(key, textKey(v.Raw)) && len(v.Raw)*4 >= len(text)
+		})
+	})
+	return !isRow && slices.ContainsFunc(e.Before.spots, func(s spot) bool { return s.key == key })
+}

@@ -1,0 +1,279 @@
+package learn
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+)
+
+// An Example is the value that one region should give.
+type Example struct {
+	Region Region
+	Want   extract.Value // null where the field must be absent
+
+	// Old says that Want was read some time ago, and may have changed since.
+	// Before is the region that it was read from, if that is at hand.
+	Old    bool
+	Before *Region
+
+	at *spot // the one place that is meant, if that is known
+}
+
+// A FieldTask asks for the source of one field.
+type FieldTask struct {
+	Field    extract.Field   // its name, type and shaping, and its present source if it has one
+	Each     *extract.Source // the rule that gave the examples' regions
+	Examples []Example
+	Others   []*Page // more pages of the kind, whose values are not known
+}
+
+// Limits on the search, which keep it to a second or so on large pages.
+const (
+	maxSeeds     = 6  // examples from which candidates are drawn
+	maxSeedSpots = 24 // places on one of them
+	maxKept      = 60 // candidates from one of them
+)
+
+// A search is one FieldTask under way.
+type search struct {
+	learner Learner
+	FieldTask
+	*finder
+	pages []*Page
+	known []presence // of each example's value, on its region now
+}
+
+func (l Learner) search(t FieldTask) *search {
+	s := &search{learner: l, FieldTask: t, finder: l.finder(t.Field)}
+	for _, e := range t.Examples {
+		if !slices.Contains(s.pages, e.Region.page) {
+			s.pages = append(s.pages, e.Region.page)
+		}
+	}
+	for _, word := range words(t.Field.CSS + " " + t.Field.JSON + " " + t.Field.Attr) {
+		// What the present rule calls the value counts as its name, even if that is "shipping".
+		s.hints[word] = s.hints[word] || elsewhere[word] || variants[word]
+	}
+	for _, e := range t.Examples {
+		s.known = append(s.known, s.presence(e.Region, &e.Want, s.mayBeFormer(e)))
+	}
+	s.pages = append(s.pages, t.Others...)
+	return s
+}
+
+// mayBeFormer reports whether the value that is wanted may be a former price:
+// a person named it, or it was one when it was read.
+func (s *search) mayBeFormer(e Example) bool {
+	return !e.Old || e.Want.Origin.Struck || e.Before != nil && s.presence(*e.Before, &e.Want, false).outdated
+}
+
+// CheckField gives the evidence for the field's present rule.
+func (l Learner) CheckField(t FieldTask) Evidence {
+	t.Others = nil
+	present := &Candidate{Source: t.Field.Source, Or: t.Field.Or}
+	l.search(t).prove([]*Candidate{present})
+	return present.Evidence
+}
+
+// Field finds the source of a field.
+func (l Learner) Field(t FieldTask) Result {
+	s := l.search(t)
+	var tried []*Candidate
+	var trials []trial
+	seeds := 0
+	for i, e := range s.Examples {
+		explained := slices.ContainsFunc(trials, func(t trial) bool { return t.verdicts[i] == right && t.cost < costMetadata })
+		if e.Want.Null() || seeds == maxSeeds || explained {
+			continue
+		}
+		drawn := s.draw(e)
+		if len(drawn) > 0 {
+			seeds++
+		}
+		drawn = slices.DeleteFunc(drawn, func(c *Candidate) bool {
+			return slices.ContainsFunc(tried, func(t *Candidate) bool { return t.Source == c.Source })
+		})
+		tried, trials = append(tried, drawn...), append(trials, s.prove(drawn)...)
+	}
+	pairs := s.pair(trials)
+	s.prove(pairs)
+	result := choose(append(tried, pairs...), s.proven)
+	if result.Best != nil {
+		if doubt := s.doubt(result.Best); doubt != "" {
+			return Result{RunnerUp: result.Best, Declined: doubt}
+		}
+	}
+	return result
+}
+
+// draw gives the sturdiest candidates that are right on one example.
+func (s *search) draw(e Example) []*Candidate {
+	item := items(&e.Want)[0]
+	spots := s.find(e.Region, item)
+	if !s.mayBeFormer(e) {
+		spots = slices.DeleteFunc(spots, func(at spot) bool { return s.former(e.Region, at) })
+	}
+	spots = spots[:min(len(spots), maxSeedSpots)]
+	if s.Field.Capture != "" {
+		for _, at := range spots {
+			at.capture = s.Field.Capture
+			spots = append(spots, at)
+		}
+	}
+	if !s.Field.List && s.Field.Type != extract.HTML && s.Field.Type != extract.Bool {
+		text := item
+		if !s.textual() && e.Want.Raw != "" {
+			text = e.Want.Raw
+		}
+		inside := innermost(s.findInside(e.Region, text))
+		spots = append(spots, inside[:min(len(inside), maxSeedSpots/3)]...)
+	}
+
+	if e.at != nil {
+		spots = []spot{*e.at}
+	}
+
+	var drawn pool
+	m := &namer{e.Region, s.hints, e.Want.Origin.Label}
+	for _, at := range spots {
+		m.sources(at, s.Field.List, func(source extract.Source, cost int) {
+			shown := item
+			if s.Field.Type == extract.Bool {
+				shown = at.text
+			}
+			whole, part := echo(source, shown, s.hints)
+			if part {
+				cost += costEcho
+			}
+			if !whole {
+				drawn.add(source, cost)
+			}
+		})
+	}
+	rows := s.run(drawn.list, []*Page{e.Region.page})[0]
+	if e.Region.row >= len(rows) {
+		return nil
+	}
+	var kept []*Candidate
+	for i, c := range drawn.list {
+		got := &rows[e.Region.row].Values[i]
+		if got.State != extract.Found || !s.equal(got, &e.Want) {
+			continue
+		}
+		if c.ambiguous = s.ambiguous(got); c.ambiguous {
+			c.cost += costAmbiguous
+		}
+		c.Or = s.Field.Or
+		kept = append(kept, c)
+	}
+	return cheapest(kept, maxKept)
+}
+
+func (s *search) ambiguous(v *extract.Value) bool { return !s.Field.List && v.Origin.Matches > 1 }
+
+// run gives each page's rows, with one value for each candidate.
+func (s *search) run(candidates []*Candidate, pages []*Page) [][]extract.Row {
+	fields := make([]extract.Field, len(candidates))
+	for i, c := range candidates {
+		fields[i] = s.Field
+		fields[i].Source, fields[i].Or = c.Source, c.Or
+	}
+	return s.learner.rows(pages, s.Each, fields)
+}
+
+// Values gives a page's rows under some fields, whatever their names.
+func (l Learner) Values(p *Page, each *extract.Source, fields []extract.Field) []extract.Row {
+	return l.rows([]*Page{p}, each, fields)[0]
+}
+
+// rows runs the extractor on each page. A field that does not compile finds nothing.
+func (l Learner) rows(pages []*Page, each *extract.Source, fields []extract.Field) [][]extract.Row {
+	rows := make([][]extract.Row, len(pages))
+	if len(fields) == 0 {
+		return rows
+	}
+	kind := extract.Kind{Name: probeKind, Each: each, Fields: slices.Clone(fields)}
+	for i := range fields {
+		kind.Fields[i].Name = "f" + strconv.Itoa(i)
+	}
+	rules := l.compile(kind, func(name string) {
+		if i, err := strconv.Atoi(strings.TrimPrefix(name, "f")); err == nil {
+			kind.Fields[i] = extract.Field{Name: name, Source: nothing}
+		}
+	})
+	for i, p := range pages {
+		if rules != nil {
+			found, _ := rules.Extract(probeKind, p.Document) // a page that cannot be read gives no rows
+			rows[i] = found.Rows
+		}
+	}
+	return rows
+}
+
+// nothing is a source that matches nothing.
+var nothing = extract.Source{CSS: "no-such-element"}
+
+// compile compiles a kind of candidates, calling disable with the name or index of each that is refused.
+func (l Learner) compile(kind extract.Kind, disable func(string)) *extract.Rules {
+	rules, problems := extract.Compile([]extract.Kind{kind}, l.Options)
+	if len(problems) == 0 {
+		return rules
+	}
+	for _, problem := range problems {
+		if len(problem.Path) > 3 {
+			disable(problem.Path[3])
+		}
+	}
+	if rules, problems = extract.Compile([]extract.Kind{kind}, l.Options); len(problems) > 0 {
+		return nil
+	}
+	return rules
+}
+
+// pair gives candidates for a site with two layouts at once: a source that
+// serves one of them, with another as its fallback.
+func (s *search) pair(trials []trial) []*Candidate {
+	const most = 6
+	if slices.ContainsFunc(trials, func(t trial) bool { return t.Evidence.Agreed() == len(s.Examples) && t.cost < costMetadata }) {
+		return nil
+	}
+	partial := func(t trial) bool {
+		return t.Evidence.Right > 0 && t.Evidence.Wrong == 0 && t.Evidence.Missed+t.Evidence.Gone > 0
+	}
+	trials = slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return !partial(t) || t.cost > costLooks })
+	slices.SortStableFunc(trials, func(a, b trial) int { return a.cost - b.cost - a.Evidence.Right + b.Evidence.Right })
+	firsts := slices.Clone(trials[:min(len(trials), most)])
+	if s.Field.Source != (extract.Source{}) {
+		if present := s.prove([]*Candidate{{Source: s.Field.Source, Or: s.Field.Or}})[0]; partial(present) {
+			firsts = []trial{present}
+		}
+	}
+	var pairs []*Candidate
+	for _, first := range firsts {
+		count := 0
+		for _, second := range trials {
+			if count < most && second.completes(first) {
+				count++
+				pairs = append(pairs, &Candidate{Source: first.Source, Or: append(slices.Clone(first.Or), second.Source), cost: first.cost + second.cost + rivalMargin})
+			}
+		}
+	}
+	return pairs
+}
+
+// Shows reports whether a value of the field is in the region, apart from its asides.
+func (l Learner) Shows(r Region, f extract.Field, v extract.Value) bool {
+	finder := l.finder(f)
+	for _, item := range items(&v) {
+		spots := finder.find(r, item)
+		if finder.textual() {
+			spots = append(spots, finder.findInside(r, item)...)
+		}
+		if !slices.ContainsFunc(spots, func(s spot) bool { return !aside(s.node, r.node, finder.hints) }) {
+			return false
+		}
+	}
+	return true
+}

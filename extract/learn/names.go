@@ -1,0 +1,214 @@
+package learn
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+
+	"github.com/gatecrawl/gatecrawl/extract/clean"
+)
+
+// A vocabulary is a set of lower-case words.
+type vocabulary map[string]bool
+
+func vocabularyOf(text string) vocabulary {
+	v := vocabulary{}
+	for _, word := range words(text) {
+		v[word] = true
+	}
+	return v
+}
+
+// anyIn reports whether text has one of the words.
+func (v vocabulary) anyIn(text string) bool {
+	return slices.ContainsFunc(words(text), func(word string) bool { return v[word] })
+}
+
+var (
+	// looks are the words of class names that say how a thing looks, not what it is.
+	looks = vocabularyOf(`col cols row container wrap wrapper inner outer grid flex block inline clearfix clear
+		left right center centered top bottom middle pull push float span offset column columns
+		xs sm md lg xl xxl small medium large big mobile desktop tablet full half wide narrow fluid
+		m mt mb ml mr mx my p pt pb pl pr px py w h d u is has js no not gap space pad padding margin
+		text font bold italic uppercase lowercase underline muted light dark bg border rounded shadow leading tracking
+		red green blue grey gray black white primary secondary default striped bordered
+		active selected current open visible hidden show hide first last odd even loaded lazy lazyload
+		relative absolute fixed sticky justify items align auto max min btn button icon fa base prose`)
+
+	// elsewhere are the words that mark a part of a page as being about other things.
+	elsewhere = vocabularyOf(`related recommended recommendation recommendations similar upsell upsells crosssell
+		also recently viewed suggested suggestions popular trending sponsored advert ads promo sidebar footer
+		shipping delivery postage minicart basket comments`)
+
+	// formerly are the words that mark a price as not the one to pay.
+	formerly = vocabularyOf(`was old before original previous former compare strike strikethrough struck crossed through
+		lowest rrp msrp uvp statt avant antes`)
+
+	// variants are the words that make a value a near relative of another: a date modified, a price without tax.
+	variants = vocabularyOf("modified updated min max low high list regular unit member excl net total")
+
+	// kin are groups of words that sites use for one thing.
+	kin = []vocabulary{
+		vocabularyOf("title headline hed heading name"),
+		vocabularyOf("author byline writer creator"),
+		vocabularyOf("description summary intro abstract dek subtitle standfirst about"),
+		vocabularyOf("price amount cost"),
+		vocabularyOf("date published time datetime"),
+		vocabularyOf("stock availability available"),
+		vocabularyOf("rating stars score"),
+		vocabularyOf("image img photo picture thumbnail"),
+	}
+)
+
+// words splits a name or a text into lower-case words: "offerPrice_old" is offer, price and old.
+func words(text string) []string {
+	var all []string
+	start, last := -1, rune(0)
+	for i, r := range text + " " {
+		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+		turns := unicode.IsLower(last) && unicode.IsUpper(r) || unicode.IsDigit(last) != unicode.IsDigit(r)
+		if start >= 0 && (!inWord || turns) {
+			all = append(all, strings.ToLower(text[start:i]))
+			start = -1
+		}
+		if inWord && start < 0 {
+			start = i
+		}
+		last = r
+	}
+	return all
+}
+
+func letters(text string) string { return strings.Join(words(text), "") }
+
+// textKey is equal for texts that differ only as typesetting makes them: in
+// spacing, letter case and the shape of quotes and dashes.
+func textKey(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return -1
+		case strings.ContainsRune("‘’“”\"", r):
+			return '\''
+		case r == '–' || r == '—':
+			return '-'
+		}
+		return r
+	}, clean.Fold(text))
+}
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+// generated reports whether a class or id looks made by a build tool or from a
+// database id, so that it will not outlive the next release or the next page.
+func generated(name string) bool {
+	for _, prefix := range []string{"css-", "sc-", "jsx-", "svelte-", "ng-", "emotion-", "data-react", "data-v-"} {
+		if strings.HasPrefix(name, prefix) {
+			return true
+		}
+	}
+	return styled.MatchString(name) || slices.ContainsFunc(strings.FieldsFunc(name, isSeparator), random)
+}
+
+// styled matches the classes of CSS-in-JS tools whose hash could pass for a word: "HeroTitle-fkdeqx", "eCEced".
+var styled = regexp.MustCompile(`^(?:((?:[A-Z][a-z]+){2,})-[A-Za-z]{5,6}|[a-z][A-Z][A-Za-z]{3,4})$`)
+
+func isSeparator(r rune) bool { return r == '-' || r == '_' || r == ':' }
+
+// random reports whether one part of a name looks like a hash or a serial number.
+func random(part string) bool {
+	pieces := words(part)
+	digits, short := 0, 0
+	for _, piece := range pieces {
+		switch {
+		case hasDigit(piece):
+			digits += len(piece)
+		case len(piece) <= 2 || !strings.ContainsAny(piece, "aeiouy"):
+			short++
+		}
+	}
+	shouts := strings.ToUpper(part) != part && strings.ToUpper(part[len(part)/2:]) == part[len(part)/2:]
+	return digits >= 3 || digits > 0 && len(pieces) > 2 ||
+		len(part) >= 5 && len(pieces) >= 2 && (short >= 2 || short >= 1 && digits == 0 && shouts)
+}
+
+// stem is the part that a person named in a class such as "Hero_title__QhCLR", or "".
+func stem(class string) string {
+	if match := styled.FindStringSubmatch(class); match != nil && !presentational(match[1]) {
+		return match[1]
+	}
+	end := 0
+	for part := range strings.FieldsFuncSeq(class, isSeparator) {
+		at := end + strings.Index(class[end:], part)
+		if random(part) || part == "sc" {
+			break
+		}
+		end = at + len(part)
+	}
+	if end < 5 || end == len(class) || generated(class[:end]) || presentational(class[:end]) {
+		return ""
+	}
+	return class[:end]
+}
+
+// presentational reports whether a class only says how its element looks.
+func presentational(class string) bool {
+	if strings.ContainsAny(class, ":/[.!") {
+		return true
+	}
+	all := words(class)
+	if len(all) > 1 && slices.Contains([]string{"text", "bg", "font", "col", "border", "is", "has"}, all[0]) {
+		return true
+	}
+	return !slices.ContainsFunc(all, func(word string) bool { return !looks[word] && !hasDigit(word) })
+}
+
+func attr(n *html.Node, name string) string {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+// names is all that the markup calls an element.
+func names(n *html.Node) string {
+	if isJSON(n) {
+		return n.Data
+	}
+	return attr(n, "id") + " " + attr(n, "class") + " " + attr(n, "itemprop") + " " + attr(n, "data-testid")
+}
+
+// aside reports whether n is in a part of top that is about other things than
+// the page's subject. A word among hints is the subject.
+func aside(n, top *html.Node, hints vocabulary) bool {
+	for ; n != nil && n != top && n.Data != "body" && n.Data != "main"; n = n.Parent {
+		if n.Data == "aside" || n.Data == "footer" {
+			return true
+		}
+		all := words(names(n))
+		// "has-sidebar" is on the wrapper of the whole page.
+		layout := slices.ContainsFunc(all, func(w string) bool { return w == "has" || w == "with" || w == "no" || w == "layout" })
+		if !layout && slices.ContainsFunc(all, func(w string) bool { return elsewhere[w] && !hints[w] }) {
+			return true
+		}
+	}
+	return false
+}
+
+// hintsFor gives the words that a rule for the named field is likely to hold.
+func hintsFor(name string) vocabulary {
+	hints := vocabularyOf(name)
+	for _, group := range kin {
+		if group.anyIn(name) {
+			for word := range group {
+				hints[word] = true
+			}
+		}
+	}
+	return hints
+}

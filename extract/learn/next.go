@@ -1,0 +1,90 @@
+package learn
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// onward are the words of a link to the next page, in the web's most common languages.
+var onward = vocabularyOf(`next older forward weiter nächste naechste suivant suivante siguiente próxima próximo seguinte
+	successiva successivo avanti volgende nästa neste næste seuraava następna dalej další sonraki далее следующая вперед вперёд
+	次へ 次のページ 下一页 下一頁 다음 التالي`)
+
+// NextLink gives the URL of the page after p in a series, or "".
+func NextLink(p *Page) string {
+	best, bestScore := "", 0
+	for _, at := range p.Whole().links() {
+		if at.url == identity(p.URL) || at.attr != "href" && !at.visible(p) || hostOf(at.url) != hostOf(identity(p.URL)) {
+			continue
+		}
+		if score := onwardScore(p, at); score > bestScore {
+			best, bestScore = p.resolve(at.text), score
+		}
+	}
+	return best
+}
+
+func onwardScore(p *Page, at link) int {
+	n := at.node
+	text := p.text(n)
+	if isJSON(n) {
+		if onward.anyIn(n.Data) || onward.anyIn(n.Parent.Data) {
+			return 1
+		}
+		return 0
+	}
+	score := 0
+	for _, sign := range []struct {
+		holds  bool
+		weight int
+	}{
+		{slices.Contains(strings.Fields(strings.ToLower(attr(n, "rel"))), "next"), 8},
+		{len(words(text)) <= 2 && onward.anyIn(text), 4},
+		{onward.anyIn(names(n)) || onlyLink(n) && onward.anyIn(names(n.Parent)), 4},
+		{len(words(label(n))) <= 4 && onward.anyIn(label(n)), 3},
+		{slices.Contains([]string{"›", ">", "→", "❯"}, text), 2},
+		{text == "»", 1}, // which as often leads to the last page
+		{currentBefore(p, n) != nil, 3},
+	} {
+		if sign.holds {
+			score += sign.weight
+		}
+	}
+	return score
+}
+
+func label(n *html.Node) string { return attr(n, "aria-label") + " " + attr(n, "title") }
+
+func onlyLink(n *html.Node) bool { return previousElement(n) == nil && nextElement(n) == nil }
+
+// currentBefore gives the page number that a pager shows as current, if n is the one after it.
+func currentBefore(p *Page, n *html.Node) *html.Node {
+	number, err := strconv.Atoi(p.text(n))
+	if err != nil {
+		return nil
+	}
+	if onlyLink(n) {
+		n = n.Parent
+	}
+	before := previousElement(n)
+	if p.text(before) != strconv.Itoa(number-1) {
+		return nil
+	}
+	links := Region{page: p, node: before}.links()
+	if len(links) == 0 || links[0].url == identity(p.URL) || attr(before, "aria-current") != "" ||
+		vocabularyOf("current active selected").anyIn(names(before)) {
+		return before
+	}
+	return nil
+}
+
+func hostOf(target string) string {
+	if u, err := url.Parse(target); err == nil {
+		return strings.TrimPrefix(u.Host, "www.")
+	}
+	return ""
+}
