@@ -101,7 +101,7 @@ func inputNames(within *goquery.Selection) []string {
 }
 
 // findForm returns the form that Form names or, of those with all the fields,
-// the one with the fewest others, so as not to take a sign-up form beside it.
+// the one with the least to type, so as not to take a sign-up form beside it.
 func (l *login) findForm(page *goquery.Selection) *goquery.Selection {
 	if l.Form != "" {
 		named := page.Find(l.Form).First()
@@ -117,9 +117,9 @@ func (l *login) findForm(page *goquery.Selection) *goquery.Selection {
 		for name := range l.Fields {
 			hasAll = hasAll && slices.Contains(names, name)
 		}
-		visible := len(names) - form.Find("input[name][type=hidden i], input[name][type=checkbox i], input[name][type=submit i]").Length()
-		if hasAll && (best.Length() == 0 || visible < fewest) {
-			best, fewest = form, visible
+		typed := form.Find("input").Not("[type=hidden i], [type=checkbox i], [type=radio i], [type=submit i]").Length()
+		if hasAll && (best.Length() == 0 || typed < fewest) {
+			best, fewest = form, typed
 		}
 	}
 	return best
