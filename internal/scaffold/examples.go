@@ -1,0 +1,168 @@
+package scaffold
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/learn"
+)
+
+// maxSearched bounds how many of a listing's pages are fetched to find the examples.
+const maxSearched = 100
+
+// fromExamples finds the item that the examples describe, and a rule for each of them.
+func (d *drafter) fromExamples(ctx context.Context) error {
+	listings := learn.Listings(d.start)
+	whole := len(d.missing(d.start.Whole(), d.Examples)) == 0
+	matches := d.rank(listings)
+	inItem := len(matches) > 0 && len(matches[0].rest) == 0
+	if whole && (!inItem || !d.isListing(listings) && !matches[0].listing.Main && d.showsOutside(matches[0])) {
+		d.details = []*learn.Page{d.start}
+		d.turnPage(ctx)
+		return d.exampleFields(&d.item, d.Examples, d.start.Whole(), nil, d.details[1:])
+	}
+	found, err := d.search(ctx, matches)
+	if err != nil {
+		return err
+	}
+	d.listing = found.listing
+	d.turnPage(ctx)
+	onListing := d.Examples
+	if len(found.rest) > 0 {
+		// What the item's own page shows is read there, where it is whole.
+		page := d.get(ctx, found.link())
+		onListing = d.missing(page.Whole(), d.Examples)
+		d.details = []*learn.Page{page}
+		d.sample(ctx)
+		onPage := slices.DeleteFunc(slices.Clone(d.Examples), func(e Example) bool {
+			return slices.ContainsFunc(onListing, func(listed Example) bool { return listed.Name == e.Name })
+		})
+		if err := d.exampleFields(&d.item, onPage, page.Whole(), nil, d.details[1:]); err != nil {
+			return err
+		}
+	}
+	return d.exampleFields(&d.list, onListing, found.listing.Items[found.item], &d.listing.Each, d.morePages())
+}
+
+// showsOutside reports whether the examples are more likely the page's own than
+// an item's. One value may be in both; several in one item are that item's.
+func (d *drafter) showsOutside(m match) bool {
+	return len(d.Examples) == 1 && len(m.listing.Items) < 8
+}
+
+// A match is one item of a listing, and the examples that it does not show.
+type match struct {
+	listing *learn.Listing
+	item    int
+	rest    []Example
+	inLink  bool // its URL has an example in it
+}
+
+func (m match) link() string { return m.listing.Links[m.item] }
+
+// rank orders the items of all listings by how likely they are to be the one meant.
+func (d *drafter) rank(listings []learn.Listing) []match {
+	var matches []match
+	for i := range listings {
+		for item, region := range listings[i].Items {
+			m := match{listing: &listings[i], item: item, rest: d.missing(region, d.Examples)}
+			m.inLink = slices.ContainsFunc(m.rest, func(e Example) bool {
+				slug := strings.ToLower(strings.ReplaceAll(e.Values[0], " ", "-"))
+				return len(slug) > 3 && strings.Contains(strings.ToLower(m.link()), slug)
+			})
+			// The pages of a menu are searched only if there is nothing else, or a sign that one is meant.
+			if i == 0 || listings[i].Main || m.inLink || len(m.rest) < len(d.Examples) {
+				matches = append(matches, m)
+			}
+		}
+	}
+	unexplained := func(m match) int {
+		if m.inLink {
+			return 2*len(m.rest) - 1
+		}
+		return 2 * len(m.rest)
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return unexplained(a) - unexplained(b) })
+	return matches
+}
+
+// search finds the item that, with its page, shows every example.
+func (d *drafter) search(ctx context.Context, matches []match) (match, error) {
+	closest, where := d.missing(d.start.Whole(), d.Examples), d.start
+	searched := map[*learn.Page]bool{}
+	for _, m := range matches {
+		if len(m.rest) == 0 {
+			return m, nil
+		}
+		page := d.get(ctx, m.link())
+		if page == nil {
+			continue
+		}
+		searched[page] = true
+		missing := d.missing(page.Whole(), m.rest)
+		if len(missing) == 0 {
+			return m, nil
+		}
+		if len(missing) < len(closest) || len(missing) == len(closest) && len(m.rest) < len(d.Examples) && where == d.start {
+			closest, where = missing, page
+		}
+		// Once a page has shown something that the listing does not, the item is found, and the rest is mistyped.
+		if len(d.fetched) > maxSearched || len(missing) < len(m.rest) && len(m.rest) < len(d.Examples) && len(d.fetched) > 2*samples {
+			break
+		}
+	}
+	if len(searched) == 0 && d.failure != nil {
+		return match{}, fmt.Errorf("the pages that the listing links to could not be read: %w", d.failure)
+	}
+	var names []string
+	for _, e := range closest {
+		names = append(names, fmt.Sprintf("%s=%q", e.Name, strings.Join(e.Values, ", ")))
+	}
+	return match{}, fmt.Errorf("%s was not found on %s, nor with the other examples on any of the %d pages that were searched; "+
+		"copy each value as the page shows it, all from one item of the page that you name", strings.Join(names, ", "), where.URL, len(searched))
+}
+
+// missing gives the examples that a region does not show.
+func (d *drafter) missing(r learn.Region, examples []Example) []Example {
+	return slices.DeleteFunc(slices.Clone(examples), func(e Example) bool { return len(d.readings(r, e)) > 0 })
+}
+
+// A reading is a field and the value that an example stands for in it.
+type reading struct {
+	field extract.Field
+	want  extract.Value
+}
+
+// readings gives the ways in which a region shows an example, the likeliest first.
+func (d *drafter) readings(r learn.Region, e Example) []reading {
+	var found []reading
+	for _, t := range learn.Types(e.Name, e.Values[0]) {
+		f := extract.Field{Name: e.Name, Type: t, List: len(e.Values) > 1}
+		for _, want := range d.learner.Readings(f, e.Values, d.start) {
+			if d.learner.Shows(r, f, want) {
+				found = append(found, reading{f, want})
+			}
+		}
+	}
+	return found
+}
+
+func (d *drafter) exampleFields(k *kind, examples []Example, r learn.Region, each *extract.Source, others []*learn.Page) error {
+	for _, e := range examples {
+		var tasks []learn.FieldTask
+		for _, reading := range d.readings(r, e) {
+			tasks = append(tasks, learn.FieldTask{Field: reading.field, Each: each, Others: others,
+				Examples: []learn.Example{{Region: r, Want: reading.want}}})
+		}
+		f, why := d.learnField(tasks)
+		if f == nil {
+			return fmt.Errorf("field %q: %s; give the values of another item as examples", e.Name, why)
+		}
+		f.Optional = f.found < f.rows
+		k.addField(f.Field, f.note())
+	}
+	return nil
+}

@@ -1,0 +1,201 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/learn"
+)
+
+// A tried field is one with what it gave on the pages at hand.
+type tried struct {
+	extract.Field
+	rows, found, invalid int
+	values               []string // the different ones
+	first                string
+}
+
+func (d *drafter) try(f extract.Field, each *extract.Source, pages []*learn.Page) *tried {
+	t := &tried{Field: f}
+	for _, page := range pages {
+		for _, row := range d.learner.Values(page, each, []extract.Field{f}) {
+			t.rows++
+			switch v := row.Values[0]; v.State {
+			case extract.Invalid:
+				t.invalid++
+			case extract.Found:
+				t.found++
+				text := cmp.Or(v.Text, strings.Join(v.Items, ", "))
+				if t.first = cmp.Or(t.first, text); !slices.Contains(t.values, text) {
+					t.values = append(t.values, text)
+				}
+			}
+		}
+	}
+	return t
+}
+
+// note is the comment on a field's line.
+func (t *tried) note() string {
+	example := []rune(t.first)
+	if len(example) > 40 {
+		example = append(example[:40], '…')
+	}
+	note := fmt.Sprintf("such as %q", string(example))
+	if t.found < t.rows {
+		note += fmt.Sprintf("; found in %d of %d", t.found, t.rows)
+	}
+	return note
+}
+
+// pagesOf gives the pages at hand that are read with an each rule, or without.
+func (d *drafter) pagesOf(each *extract.Source) []*learn.Page {
+	if each == nil {
+		return d.details
+	}
+	return append([]*learn.Page{d.start}, d.morePages()...)
+}
+
+// learnField takes the first of some readings of one field that has a rule,
+// and a type that suits the other pages too. Else it says why there is none.
+func (d *drafter) learnField(tasks []learn.FieldTask) (f *tried, why string) {
+	for _, task := range tasks {
+		result := d.learner.Field(task)
+		if result.Best == nil {
+			if result.RunnerUp != nil && why == "" {
+				return nil, result.Declined // another type would only hide the doubt
+			}
+			continue
+		}
+		task.Field.Source = result.Best.Source
+		f = d.try(task.Field, task.Each, d.pagesOf(task.Each))
+		// A price is still a price if a few items say "Sold out" in its place.
+		if f.invalid == 0 || f.Type == extract.Price && f.invalid < f.found {
+			break
+		}
+		why = "its type does not suit every page"
+	}
+	if f != nil && f.invalid > 0 {
+		f.OnInvalid = "warn"
+	}
+	return f, cmp.Or(why, "no rule gives just that value")
+}
+
+// maxFields bounds the fields that are taken without being asked for.
+const maxFields = 16
+
+// surveyFields adds the values that the regions name, if most of them have one and they differ.
+func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.Source) {
+	seen := map[string]bool{}
+	var kept []*tried
+	for _, region := range regions[:min(len(regions), 3)] {
+		others := slices.DeleteFunc(slices.Clone(d.pagesOf(each)), func(p *learn.Page) bool { return p == region.Page() })
+		for _, sighting := range learn.Survey(region) {
+			if seen[sighting.Name] || len(kept) == maxFields || len(seen) == 3*maxFields || strings.HasSuffix(sighting.Name, "_currency") {
+				continue
+			}
+			seen[sighting.Name] = true
+			var tasks []learn.FieldTask
+			for _, t := range sighting.Types() {
+				f := extract.Field{Name: sighting.Name, Type: t}
+				for _, want := range d.learner.Readings(f, []string{sighting.Text}, region.Page()) {
+					tasks = append(tasks, learn.FieldTask{Field: f, Each: each, Others: others, Examples: []learn.Example{sighting.Example(want)}})
+				}
+			}
+			f, _ := d.learnField(tasks)
+			if f == nil || f.found*2 < f.rows || f.found > 2 && len(f.values) == 1 && f.Type != extract.Bool ||
+				slices.ContainsFunc(kept, func(other *tried) bool { return other.Source == f.Source }) {
+				continue
+			}
+			f.Optional = f.found < f.rows || !essential(f.Name)
+			kept = append(kept, f)
+			k.addField(f.Field, f.note())
+		}
+	}
+}
+
+// essential reports whether a row is of no use without the field. The others
+// are optional, since the few pages at hand cannot show that all have them.
+func essential(name string) bool { return name == "title" || name == "price" || learn.Identifies(name) }
+
+// A schemaType is a schema.org type, and the fields that are worth having of it.
+type schemaType struct {
+	name   string
+	prose  bool // sites put it on pages of every kind, listings too
+	fields []schemaField
+}
+
+type schemaField struct {
+	name, path string
+	typ        extract.Type
+}
+
+var schemaTypes = []schemaType{
+	{name: "Product", fields: []schemaField{{"title", "name", ""}, {"sku", "sku", ""}, {"gtin", "gtin13", ""}, {"brand", "brand", ""},
+		{"price", "offers.price", extract.Price}, {"in_stock", "offers.availability", extract.Bool}}},
+	{name: "Book", fields: []schemaField{{"title", "name", ""}, {"isbn", "isbn", ""}, {"author", "author", ""}, {"price", "offers.price", extract.Price}}},
+	{name: "Recipe", fields: []schemaField{{"title", "name", ""}, {"author", "author", ""}, {"total_time", "totalTime", ""}, {"yield", "recipeYield", ""}}},
+	{name: "JobPosting", fields: []schemaField{{"title", "title", ""}, {"company", "hiringOrganization", ""},
+		{"location", "jobLocation.address.addressLocality", ""}, {"posted", "datePosted", extract.Date}}},
+	{name: "Event", fields: []schemaField{{"title", "name", ""}, {"starts", "startDate", extract.DateTime}, {"location", "location", ""},
+		{"price", "offers.price", extract.Price}}},
+	{name: "Movie", fields: []schemaField{{"title", "name", ""}, {"director", "director", ""}, {"published", "datePublished", extract.Date}}},
+	{name: "Article", prose: true, fields: []schemaField{{"title", "headline", ""}, {"author", "author", ""}, {"published", "datePublished", extract.DateTime}}},
+}
+
+// anyTypeFields follow the fields of each type.
+var anyTypeFields = []schemaField{
+	{"rating", "aggregateRating.ratingValue", extract.Number}, {"description", "description", ""}, {"image", "image", extract.URL},
+}
+
+func (t *schemaType) field(f schemaField) extract.Field {
+	return extract.Field{Name: f.name, Type: f.typ, Source: extract.Source{Structured: t.name + "." + f.path}}
+}
+
+// mainType gives the type of the thing that most of the pages describe, or nil.
+func (d *drafter) mainType(pages []*learn.Page, prose bool) *schemaType {
+	for i, t := range schemaTypes {
+		if title := d.try(t.field(t.fields[0]), nil, pages); title.found*2 > len(pages) && (prose || !t.prose) {
+			return &schemaTypes[i]
+		}
+	}
+	return nil
+}
+
+// structuredFields adds what the items' pages say of themselves in structured
+// data, and reports whether they do.
+func (d *drafter) structuredFields() bool {
+	t := d.mainType(d.details, true)
+	if t == nil {
+		return false
+	}
+	for _, known := range slices.Concat(t.fields, anyTypeFields) {
+		if f := d.try(t.field(known), nil, d.details); f.found > 0 && f.invalid == 0 {
+			f.Optional = f.found < f.rows || !essential(f.Name)
+			d.item.addField(f.Field, f.note())
+		}
+	}
+	return true
+}
+
+// chooseKey takes as key a field whose name and values say that it identifies a row.
+func (d *drafter) chooseKey() {
+	k, each := &d.item, (*extract.Source)(nil)
+	if len(d.item.Fields) == 0 {
+		k, each = &d.list, d.list.Each
+	}
+	for _, identifies := range []func(string) bool{learn.Identifies, func(name string) bool { return name == "url" && each != nil }} {
+		for _, f := range k.Fields {
+			if !identifies(f.Name) || f.Optional || f.List {
+				continue
+			}
+			if t := d.try(f, each, d.pagesOf(each)); len(t.values) == t.rows {
+				k.Key = []string{f.Name}
+				return
+			}
+		}
+	}
+}
