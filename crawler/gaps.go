@@ -1,0 +1,66 @@
+package crawler
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gatecrawl/gatecrawl/gate"
+)
+
+// The checks here catch a run that would otherwise end well with part of the
+// site unseen, which the gate cannot tell on a first run.
+
+// closeGaps halts a run in which a next page or a sitemap could not be fetched.
+// Those tasks are left undone, so that running again fetches what lies behind.
+func (r *run) closeGaps() error {
+	if len(r.gaps) == 0 {
+		return nil
+	}
+	if halts := r.plan.Site.Gate.Halt; halts != nil && !*halts {
+		for _, e := range r.gaps {
+			if err := r.record(e); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	first := r.gaps[0]
+	halt := &gate.Halt{
+		Reason: gate.ReasonDown, Kind: first.kind, Fields: []string{}, Since: first.result.FetchedAt,
+		Message: fmt.Sprintf("%s could not be fetched (%s), so the pages that it leads to are missing from this run.", first.url, first.result.Failure),
+	}
+	if first.result.Outcome == gate.Refused {
+		halt.Reason = gate.ReasonBlocked
+	}
+	for _, e := range r.gaps {
+		r.lastID++
+		r.held[r.lastID] = e
+		if len(halt.Examples) < rejectExamples {
+			halt.Examples = append(halt.Examples, gate.Example{URL: e.url, Problem: e.result.Failure})
+		}
+	}
+	return halt
+}
+
+// nothingRead fails a run that fetched no page, even with halts turned off.
+func (r *run) nothingRead() error {
+	if pages := r.report.Pages; pages.Fetched > 0 || pages.Failed == 0 {
+		return nil
+	}
+	r.pass.NewPass = true
+	return errors.New("no page could be fetched; failed.jsonl says why")
+}
+
+// noteOutside remembers a link that the scope kept the crawl from following.
+func (r *run) noteOutside(link string) {
+	if r.outside++; r.outside == 1 {
+		_, r.outsideHost = splitOrigin(link)
+	}
+}
+
+// warnOutside speaks up when the scope may be why a crawl found so little.
+func (r *run) warnOutside() {
+	if r.outside > 0 && r.report.Rows.Extracted == 0 {
+		r.warn(fmt.Sprintf("%d links were not followed, because they lead outside the site's hosts, as to %s; add that to hosts if it belongs", r.outside, r.outsideHost))
+	}
+}
