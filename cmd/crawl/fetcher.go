@@ -1,0 +1,11 @@
+package main
+
+import (
+	"github.com/gatecrawl/gatecrawl/crawler/fetch"
+	"github.com/gatecrawl/gatecrawl/sites"
+)
+
+// newFetcher is how every command fetches pages.
+func newFetcher(client *fetch.Client, _ *sites.Plan) (fetch.Fetcher, error) {
+	return client, nil
+}

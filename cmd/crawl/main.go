@@ -1,0 +1,28 @@
+// Command crawl runs Gatecrawl: a site file in, validated JSONL out, and a halt
+// when the site's layout changes.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+	_ "time/tzdata" // a site's timezone must not depend on the machine
+)
+
+// gcPercent trades some memory for fewer collections, unless GOGC is set.
+const gcPercent = 200
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills, which loses nothing either
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: newConsole(os.Stderr)}
+	return a.execute(ctx, os.Args[1:])
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/gatecrawl/gatecrawl/crawler"
+	"github.com/gatecrawl/gatecrawl/gate"
+	"github.com/gatecrawl/gatecrawl/sites"
+)
+
+// An outcome is how one site's run ended.
+type outcome struct {
+	arg    string // the site as the command line named it
+	plan   *sites.Plan
+	report *crawler.Report // nil if the run never began
+	err    error
+}
+
+// printOutcome writes a run's closing summary in one piece.
+func (a *app) printOutcome(o outcome) {
+	report := o.report
+	switch {
+	case report == nil:
+		a.printError(fmt.Errorf("%s: %w", o.plan.Site.Name, o.err))
+		return
+	case a.quiet && o.err == nil:
+		return
+	case a.logFormat == "json":
+		a.log.Log(levelOf(o.err), "run "+string(report.Status), zap.String("site", report.Site), zap.String("run", report.Run),
+			zap.Reflect("pages", report.Pages), zap.Reflect("rows", report.Rows), zap.Reflect("coverage", report.Coverage),
+			zap.Strings("warnings", report.Warnings), zap.Reflect("halt", report.Halt), zap.Error(o.err))
+		return
+	}
+
+	var b strings.Builder
+	fmt.Fprintf(&b, "\n%s: %s after %s\n", report.Site, report.Status, report.EndedAt.Sub(report.StartedAt).Round(100*time.Millisecond))
+	if pages := report.Pages; !report.Import {
+		fmt.Fprintf(&b, "  pages   %s\n", counts(count{pages.Fetched, "fetched"}, count{pages.Failed, "failed"}, count{pages.Skipped, "skipped"},
+			count{report.Requests.Controls, "control requests"}, count{report.Requests.Paid, "paid requests"}))
+	}
+	fmt.Fprintf(&b, "  rows    %s\n  output  %s%c\n", describeRows(report.Rows), a.options().Dir(o.plan), filepath.Separator)
+	writeCoverage(&b, report.Gate.Kinds)
+	for _, warning := range report.Gate.Warnings {
+		if warning.Code != gate.WarnMissing { // the table shows those
+			fmt.Fprintf(&b, "  warning: %s\n", warning.Message)
+		}
+	}
+	switch report.Status {
+	case crawler.Halted:
+		writeHalt(&b, report.Halt)
+	case crawler.Failed:
+		fmt.Fprintf(&b, "\n  %s\n", report.Error)
+	}
+	if steps := a.nextSteps(o.arg, report); len(steps) > 0 {
+		fmt.Fprintf(&b, "\n  Next:\n    %s\n", strings.Join(steps, "\n    "))
+	}
+	fmt.Fprint(a.stderr, b.String())
+}
+
+func levelOf(err error) zapcore.Level {
+	if err != nil {
+		return zap.ErrorLevel
+	}
+	return zap.InfoLevel
+}
+
+type count struct {
+	n    int
+	what string
+}
+
+// counts lists the first count, and those of the others that are not zero.
+func counts(all ...count) string {
+	var parts []string
+	for i, c := range all {
+		if i == 0 || c.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", c.n, c.what))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func describeRows(r crawler.RowCounts) string {
+	return counts(count{r.Written, "written"}, count{r.Unchanged, "unchanged"}, count{r.Duplicate, "duplicate"},
+		count{r.Rejected, "rejected"}, count{r.Held, "held"})
+}
+
+// percent rounds down, so that 100% means every row.
+func percent(share float64) string { return fmt.Sprintf("%g%%", math.Floor(share*1000+1e-9)/10) }
+
+func writeCoverage(b *strings.Builder, kinds []gate.KindSummary) {
+	for _, kind := range kinds {
+		if kind.Rows == 0 {
+			continue
+		}
+		b.WriteString("\n")
+		table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+		fmt.Fprintf(table, "  %s\tcoverage\tbaseline\tmissing\tinvalid\n", kind.Kind)
+		for _, field := range kind.Fields {
+			baseline := "-"
+			if field.Baseline != nil {
+				baseline = percent(*field.Baseline)
+			}
+			fmt.Fprintf(table, "    %s\t%s\t%s\t%d\t%d\n", field.Field, percent(field.Share), baseline, field.Missing, field.Invalid)
+		}
+		_ = table.Flush() // a Builder cannot fail
+	}
+}
+
+func writeHalt(b *strings.Builder, halt *gate.Halt) {
+	fmt.Fprintf(b, "\n  Halted (%s): %s\n", halt.Reason, halt.Message)
+	for _, example := range halt.Examples {
+		fmt.Fprintf(b, "\n    %s\n      %s\n", example.URL, example.Problem)
+		writeSighting(b, "before", example.Before)
+		writeSighting(b, "now   ", example.After)
+	}
+}
+
+func writeSighting(b *strings.Builder, when string, s *gate.Sighting) {
+	switch {
+	case s == nil:
+	case s.Value == "" && s.Markup == "":
+		fmt.Fprintf(b, "      %s  nothing\n", when)
+	case s.Markup == "":
+		fmt.Fprintf(b, "      %s  %q\n", when, s.Value)
+	default:
+		fmt.Fprintf(b, "      %s  %q in %s\n", when, s.Value, s.Markup)
+	}
+}
+
+// nextSteps says what to run after a run that did not finish.
+func (a *app) nextSteps(site string, report *crawler.Report) []string {
+	step := func(command, why string) string { return a.commandLine(command, site) + "   # " + why }
+	if report.Import || report.Status == crawler.Finished {
+		return nil
+	}
+	if report.Halt == nil || report.Accepted {
+		return []string{step("run", "goes on where this run stopped")}
+	}
+	switch report.Halt.Reason {
+	case gate.ReasonBlocked:
+		return []string{step("run", "later, or with a longer fetch.delay; goes on where this run stopped")}
+	case gate.ReasonLogin:
+		return []string{step("run", "once the login works again; goes on where this run stopped")}
+	case gate.ReasonDown:
+		return []string{step("run", "once the site is back; goes on where this run stopped")}
+	}
+	return []string{
+		step("repair", "proposes new rules, with evidence; --write applies them"),
+		step("accept", "or this, if the change is harmless"),
+		step("run", "then goes on"),
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// commandLine is a command that can be pasted into a shell.
+func (a *app) commandLine(command, site string) string {
+	words := []string{"crawl", command, site}
+	if a.out != "out" {
+		words = append(words, "--out", a.out)
+	}
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
