@@ -45,7 +45,7 @@ func (c *compiler) field(at path, rule Field, k *kind) *field {
 	}
 	f.cells = &source{}
 	switch {
-	case len(f.Source.keys()) > 0:
+	case len(f.keys()) > 0:
 		f.sources = append(f.sources, c.source(at, f.Source, forText, &k.reach, k.each))
 		f.cells.capture = f.sources[0].capture
 	case len(f.Or) == 0:
@@ -55,8 +55,8 @@ func (c *compiler) field(at path, rule Field, k *kind) *field {
 			advice = "add self: true to read the each element's attribute"
 		}
 		c.rules.sourceless = append(c.rules.sourceless, Problem{Path: at, Message: "the field does not say where to look; " + advice})
-	case f.Attr != "" || f.Capture != "":
-		c.problem(at, "attr and capture belong to one source; move them into the entries of or:")
+	case f.Attr != "" || f.Capture != "" || f.Without != "":
+		c.problem(at, "attr, without and capture belong to one source; move them into the entries of or:")
 	}
 	for i, fallback := range f.Or {
 		f.sources = append(f.sources, c.source(at.to("or", strconv.Itoa(i)), fallback, forText, &k.reach, k.each))

@@ -27,6 +27,7 @@ type Source struct {
 	Value      string `yaml:"value" doc:"A constant."`
 	Page       bool   `yaml:"page" doc:"With each: look in the whole page, instead of in the each element."`
 	Attr       string `yaml:"attr" doc:"Read this attribute instead of the text. Links and url fields read href, or else src."`
+	Without    string `yaml:"without" doc:"A CSS selector for parts to leave out of the element's text, such as a footnote mark."`
 	Capture    string `yaml:"capture" doc:"Keep the first group of this regular expression."`
 }
 

@@ -17,6 +17,7 @@ type source struct {
 	slot    int  // of its CSS selector in the page's or the row's Set
 	xpath   *xpathExpr
 	path    structured.Path
+	without *dom.Selector
 	capture *regexp.Regexp
 }
 
@@ -37,8 +38,9 @@ type reach struct {
 	structuredSlot int // the first of structured.Selectors, or -1 if no rule needs them
 
 	wanted        prune.Wanted
-	structured    bool     // some source is a structured path
-	comparedProps []string // what the fields with a role are compared with
+	omitted       []*dom.Selector // those of without
+	structured    bool            // some source is a structured path
+	comparedProps []string        // what the fields with a role are compared with
 }
 
 func (r *reach) add(s *source, selector *dom.Selector) {
@@ -52,6 +54,9 @@ func (r *reach) add(s *source, selector *dom.Selector) {
 	}
 	if s.xpath != nil {
 		*xpaths = append(*xpaths, s.XPath)
+	}
+	if s.without != nil {
+		r.omitted = append(r.omitted, s.without)
 	}
 	r.structured = r.structured || s.Structured != ""
 }
@@ -77,6 +82,7 @@ func (r *reach) finish() {
 	if len(r.wanted.InnerSelectors) > 0 {
 		r.row = dom.NewSet(r.wanted.InnerSelectors...)
 	}
+	r.wanted.InnerSelectors = slices.Concat(r.wanted.InnerSelectors, r.omitted)
 	r.plan = prune.New(r.wanted)
 }
 
@@ -112,6 +118,11 @@ func (c *compiler) source(at path, rule Source, u use, r *reach, each *source) *
 			c.problem(at.to("css"), "%v", err)
 		}
 	}
+	if s.Without != "" {
+		if s.without, err = dom.Compile(s.Without); err != nil {
+			c.problem(at.to("without"), "%v", err)
+		}
+	}
 	if s.XPath != "" {
 		if s.xpath, err = compileXPath(s.XPath); err != nil {
 			c.problem(at.to("xpath"), "%v", err)
@@ -142,6 +153,8 @@ func (c *compiler) checkSource(at path, s *source, u use, each *source) {
 		c.problem(at.to("self"), "self is the each element, and there is none here; use css")
 	case s.Attr != "" && !inElement && !s.Self && (s.JSON == "" || !s.inRow):
 		c.problem(at.to("attr"), "attr needs an element, and %s gives none; remove it, or use css", keys[0])
+	case s.Without != "" && (u == forEach || !inElement && !s.Self || s.Attr != "" || s.JSON != ""):
+		c.problem(at.to("without"), "without cuts parts from an element's text, and none is read here; remove it, or to pass over whole elements, use :not(...)")
 	case s.Page && each == nil:
 		c.problem(at.to("page"), "page is for the fields of a kind with each; remove it")
 	case s.inRow && inElement && (each.JSON != "" || each.Structured != ""):

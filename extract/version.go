@@ -62,6 +62,7 @@ func (s *Source) identity() (id identity) {
 	id.text("structured", s.Structured)
 	id.text("value", s.Value)
 	id.text("attr", s.Attr)
+	id.text("without", s.Without)
 	id.text("capture", s.Capture)
 	id.add("url", fmt.Sprint(s.URL))
 	id.add("self", fmt.Sprint(s.Self))
@@ -79,7 +80,7 @@ func (l *Link) identity() identity {
 }
 
 func (c *compiler) fieldRule(f *Field, each *Source) Rule {
-	id, texts := f.Source.identity(), []string{cmp.Or(f.Source.String(), f.Name)}
+	id, texts := f.identity(), []string{cmp.Or(f.String(), f.Name)}
 	for i := range f.Or {
 		id.add("or", version(f.Or[i].identity()))
 		texts = append(texts, f.Or[i].String())
