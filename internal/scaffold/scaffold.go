@@ -12,28 +12,8 @@ import (
 	"strings"
 
 	"github.com/gatecrawl/gatecrawl/extract"
-	"github.com/gatecrawl/gatecrawl/extract/clean"
 	"github.com/gatecrawl/gatecrawl/extract/learn"
 )
-
-// An Example is the value of one field for one item, as a person typed it.
-// Several values make the field a list.
-type Example struct {
-	Name   string
-	Values []string
-}
-
-// Options says what to draft.
-type Options struct {
-	URL      string // as it goes into the file
-	Name     string // of the site
-	Kind     string // of the pages or items that give rows
-	Examples []Example
-	Dates    clean.DateReader // may be nil
-
-	// Get fetches a page politely. It is called at most once for a URL.
-	Get func(ctx context.Context, url string) (extract.Document, error)
-}
 
 // A drafter holds what is known so far.
 type drafter struct {
