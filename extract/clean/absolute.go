@@ -163,7 +163,7 @@ func (a *absolute) assignNumeric(l *Locale) error {
 		return nil
 	case a.count == 3 && len(third.text) == 1:
 		return errUnknownForm // a version
-	case a.count == 2 && !a.hasTime && (second.mark != '/' || len(first.text)+len(second.text) < 4):
+	case a.count == 2 && !a.hasTime && (second.mark != '/' && (second.mark != '.' || l.decimal != ',') || len(first.text)+len(second.text) < 4):
 		return errUnknownForm // 4.5, 4/5 and 10-12 are more often not dates
 	}
 	a.year, a.hasYear = yearOf(third), a.count == 3

@@ -1,6 +1,8 @@
 package clean
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -17,32 +19,53 @@ func Bool(s string) (bool, error) {
 	}
 	s = strings.TrimSpace(Fold(plain(s)))
 	if _, name, ok := strings.Cut(s, "schema.org/"); ok {
-		s = strings.TrimSuffix(name, "/")
+		s = name
 	}
+	s = strings.TrimRight(strings.TrimPrefix(s, "schema:"), "/.!")
 	if value, ok := answers[s]; ok {
 		return value, nil
 	}
 	if value, ok := stockPhrases[s]; ok {
 		return value, nil
 	}
+	if strings.ContainsAny(s, ".,") {
+		s = groupedCount.ReplaceAllString(s, "$1$2")
+	}
+	if label, rest, ok := strings.Cut(s, ":"); ok {
+		if says, isPhrase := stockPhrases[strings.TrimSpace(label)]; isPhrase || stockLabels[strings.TrimSpace(label)] {
+			return readLabelled(strings.TrimSpace(rest), says || !isPhrase)
+		}
+	}
 	return readClauses(s)
 }
 
-// readClauses reads a text such as "Availability: in stock (19 available),
-// ships today". It must open with a known clause, and none may contradict that.
+var groupedCount = regexp.MustCompile(`(\d)[.,](\d{3})`)
+
+// readLabelled reads what follows "In stock:" or "Sold out:". yes is what a yes means there.
+func readLabelled(s string, yes bool) (bool, error) {
+	if answer, ok := answers[s]; ok {
+		return answer == yes, nil
+	}
+	if words, count := clauseWords(s); yes && count != none && len(withoutFillers(words)) == 0 && !strings.Contains(s, "-") {
+		return count == some, nil
+	}
+	return readClauses(s)
+}
+
+// readClauses reads a text such as "In stock (19 available), ships today". It
+// must open with a known clause, and no other may contradict that.
 func readClauses(s string) (bool, error) {
 	var value, decided bool
 	for clause := range strings.FieldsFuncSeq(strings.ReplaceAll(s, " - ", "|"), isClauseEnd) {
 		words, count := clauseWords(clause)
 		says, known := readClause(words, count)
-		answer, isAnswer := answers[strings.Join(words, " ")]
 		switch {
-		case count == none && (len(words) == 0 || !decided && stockLabels[strings.Join(words, " ")]):
-		case !decided && (known || isAnswer && count == none):
-			value, decided = says || answer, true
+		case count == none && (len(words) == 0 || len(words) == 1 && stockLabels[words[0]]):
+		case !decided && known:
+			value, decided = says, true
 		case !decided:
 			return false, errUnknownPhrase
-		case value && (isAnswer && !answer || len(words) == 0 && count == zero): // "In stock: no", "In stock (0)"
+		case len(words) == 0 && count == zero && strings.Contains(s, "(0)"):
 			value = false
 		case known && says != value, value && !known && len(words) > 0 && hedges[words[0]]:
 			return false, ambiguous("the text says both yes and no; narrow the selector, or say what it means with `map:`")
@@ -78,22 +101,18 @@ func clauseWords(clause string) (words []string, count quantity) {
 }
 
 func readClause(words []string, count quantity) (value, known bool) {
-	var phrase []string
-	remains := false
-	for _, word := range words {
-		if count != none && remainWords[word] {
-			remains = true
-		} else if !stockFillers[word] {
-			phrase = append(phrase, word)
+	if value, known = stockPhrases[strings.Join(words, " ")]; !known {
+		phrase := withoutFillers(words)
+		value, known = stockPhrases[strings.Join(phrase, " ")]
+		if len(phrase) == 0 && count != none && slices.ContainsFunc(words, func(word string) bool { return remainWords[word] }) {
+			value, known = true, true
 		}
 	}
-	if value, known = stockPhrases[strings.Join(words, " ")]; !known {
-		value, known = stockPhrases[strings.Join(phrase, " ")]
-	}
-	if remains && len(phrase) == 0 {
-		value, known = true, true
-	}
-	return value && count != zero, known
+	return value && count != zero, known && (value || count == none) // "12 sold" is not "sold"
+}
+
+func withoutFillers(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return stockFillers[word] || remainWords[word] })
 }
 
 var answers = wordTable(map[bool]string{
@@ -144,5 +163,5 @@ var (
 	remainWords = wordSet("left remaining noch übrig reste restant restants quedan queda restam rimasti nog kvar осталось 残り 仅剩")
 
 	// hedges, straight after a yes, take it back.
-	hedges = wordSet("not soon from nicht bald ab bientôt")
+	hedges = wordSet("no not soon from nicht bald ab bientôt")
 )

@@ -58,9 +58,9 @@ func (d Dates) Parse(s string, now time.Time) (Time, error) {
 	if min(year, utc.Year()) < 1 || max(year, utc.Year()) > 9999 {
 		return Time{}, unreadable("the year is not between 1 and 9999")
 	}
-	buddhist, solarHijri := year >= 2400 && year < 2700, year < 1500 && d.Locale.Language() == "fa"
-	if !t.Relative && (buddhist || solarHijri) {
-		return Time{}, unreadable(fmt.Sprintf("the year %d is not of the Gregorian calendar, the only one that is read", year))
+	solarHijri := year < 1500 && d.Locale.Language() == "fa"
+	if !t.Relative && (isBuddhist(year) || solarHijri) {
+		return Time{}, unreadable(fmt.Sprintf("the year %d is not of the Gregorian calendar; Thai years need `locale: th-TH`, and no others are read", year))
 	}
 	return Time{Time: utc, Relative: t.Relative, Day: t.Format(time.DateOnly)}, nil
 }
@@ -92,7 +92,20 @@ func (d Dates) fallBack(s string, now time.Time) (Time, error) {
 	if errors.Is(err, ErrUnreadable) {
 		return Time{}, errUnknownForm
 	}
+	if year := gregorianYear(t.Year(), d.Locale); year != t.Year() && !t.Relative {
+		t.Time = t.AddDate(year-t.Year(), 0, 0)
+	}
 	return t, err
+}
+
+func isBuddhist(year int) bool { return year >= 2400 && year < 2700 }
+
+// gregorianYear converts Thailand's years. Its calendar differs in nothing else.
+func gregorianYear(year int, l *Locale) int {
+	if isBuddhist(year) && l.Language() == "th" {
+		return year - 543
+	}
+	return year
 }
 
 // NearYear returns the year meant by a date that names none: this year, unless
@@ -121,9 +134,7 @@ func (c *civil) moment(l *Locale, now time.Time) (Time, error) {
 	if !c.hasYear {
 		c.year = NearYear(time.Month(c.month), c.day, now)
 	}
-	if c.year >= 2400 && c.year < 2700 && l.language == "th" {
-		c.year -= 543 // the Buddhist era differs in its years alone
-	}
+	c.year = gregorianYear(c.year, l)
 	if c.month < 1 || c.month > 12 {
 		return Time{}, unreadable(fmt.Sprintf("there is no month %d", c.month))
 	}

@@ -52,7 +52,9 @@ func (r *reading) markRuns() {
 	run := 0
 	for i, seq := range r.sequences {
 		switch {
-		case seq.meant < 0x370 || !isCommon(seq.meant) || seq.spaced && seq.end-seq.start == 2:
+		case seq.meant < 0x370, seq.spaced && seq.meant < 0x800:
+			run = 0
+		case !isCommon(seq.meant) && (r.strays > 0 || seq.meant < 0x800 || !unicode.IsGraphic(seq.meant)):
 			run = 0
 		case run > 0 && r.sequences[i-1].end == seq.start && sameScript(r.sequences[i-1].meant, seq.meant):
 			run++
@@ -84,12 +86,12 @@ func (r *reading) unnatural(seq sequence) bool {
 		return true
 	case seq.spaced:
 		return r.lostItsSpace(seq)
-	case len(trails) > 1 && trails[0] == '\u00a0':
+	case len(trails) == 2 && trails[0] == '\u00a0':
 		return false
+	case r.page != western && r.strays > 0 && (seq.meant < 0x2000 || seq.meant > 0x2122):
+		return false // where the code page's letters are at home, only punctuation is proof
 	case len(trails) > 1 && !unicode.IsLetter(seq.meant) && seq.meant >= 0x2000: // punctuation, symbols, emoji
 		return !closes || r.page == western && lead == 'â' && (!unicode.IsLetter(before) || !strings.ContainsRune("…’”»", trails[0]))
-	case r.page != western && r.strays > 0:
-		return false // where the code page's letters are at home, a pair proves nothing
 	case r.page == western && lead == 'Â':
 		return true
 	case r.page == western && lead == 'Ã':
@@ -101,6 +103,8 @@ func (r *reading) unnatural(seq sequence) bool {
 	case isASCIILetter(before) && seq.meant >= 0x400 && seq.meant < 0x1e00:
 		return false // a letter of another script would be as odd there
 	case unicode.IsLower(before) && unicode.IsUpper(lead), isASCIILetter(before) && lead >= 0x370:
+		return true
+	case lead == 'Г' && !closes, unicode.IsUpper(before) && unicode.IsUpper(lead) && unicode.IsLower(trails[0]) && isASCIILetter(after):
 		return true
 	}
 	return r.oddTrails(lead, trails, after)
@@ -125,13 +129,13 @@ func (r *reading) oddTrails(lead rune, trails []rune, after rune) bool {
 func (r *reading) symbolInWord(seq sequence) bool {
 	lead, trail := r.text[seq.start], r.text[seq.start+1]
 	before, after := r.at(seq.start-1), r.at(seq.end)
-	if seq.meant >= 0x250 || unicode.IsPunct(lead) || unicode.IsSpace(lead) {
+	if seq.meant >= 0x250 || unicode.IsPunct(lead) && lead != '»' || unicode.IsSpace(lead) {
 		return false
 	}
 	if unicode.IsLetter(before) && unicode.IsLetter(after) {
 		return true
 	}
-	if r.page == dos && trail >= '─' {
+	if lead == '»' || r.page == dos && trail >= '─' && lead != '├' && seq.meant != '¿' {
 		return false
 	}
 	if !unicode.IsLetter(seq.meant) {

@@ -19,6 +19,7 @@ func Markup(s string) string {
 	out.Grow(len(s))
 	silenced := 0 // open elements whose content is not text
 	tokens := html.NewTokenizer(strings.NewReader(s))
+	tokens.AllowCDATA(true)
 	for start := 0; ; {
 		kind := tokens.Next()
 		if kind == html.ErrorToken {
@@ -29,8 +30,10 @@ func Markup(s string) string {
 		}
 		raw := s[start : start+len(tokens.Raw())]
 		start += len(raw)
-		tag, isMarkup := classify(tokens, kind, raw)
+		tag, isMarkup := classify(tokens, kind, raw, s[start:min(start+maxLookAhead, len(s))])
 		switch {
+		case kind == html.TextToken && strings.HasPrefix(raw, "<![CDATA[") && silenced == 0:
+			out.WriteString(Markup(strings.TrimSuffix(strings.ReplaceAll(raw, "<![CDATA[", ""), "]]>"))) // as feeds wrap their HTML
 		case !isMarkup && silenced == 0:
 			out.WriteString(unescape(raw))
 		case isSilent(tag) && kind == html.StartTagToken:
@@ -51,7 +54,7 @@ func mayHoldTag(s string) bool {
 }
 
 // classify tells markup from text in angle brackets, and names its element.
-func classify(tokens *html.Tokenizer, kind html.TokenType, raw string) (tag atom.Atom, isMarkup bool) {
+func classify(tokens *html.Tokenizer, kind html.TokenType, raw, rest string) (tag atom.Atom, isMarkup bool) {
 	switch kind {
 	case html.TextToken:
 		return 0, false
@@ -69,8 +72,11 @@ func classify(tokens *html.Tokenizer, kind html.TokenType, raw string) (tag atom
 		key, _, _ := tokens.TagAttr()
 		return tag, isElement(tag) && (atom.Lookup(key) != 0 || strings.HasPrefix(string(key), "data-"))
 	}
-	return tag, isElement(tag) || isCustomElement(string(name))
+	return tag, isElement(tag) || isCustomElement(string(name)) || strings.Contains(rest, "</"+raw[1:])
 }
+
+// maxLookAhead bounds the search for the end tag of an unknown element.
+const maxLookAhead = 1000
 
 // isCustomElement matches names such as my-price, and Word's o:p.
 func isCustomElement(name string) bool {

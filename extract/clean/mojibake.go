@@ -69,26 +69,7 @@ func byteOf(r rune, page int) byte {
 func mend(s string) (mended string, whole bool) {
 	for range maxLayers {
 		suspects, hasControls := screen(s)
-		var best *reading
-		var text []rune
-		if suspects != 0 {
-			text = []rune(s)
-		}
-		for page := range codePages {
-			if suspects&(1<<page) == 0 {
-				continue
-			}
-			r := read(text, page)
-			if r.beyondRepair() {
-				break
-			}
-			if r.convinces() && (best == nil || r.strays < best.strays) {
-				best = r
-			}
-			if best != nil && best.strays == 0 {
-				break
-			}
-		}
+		best := bestReading(s, suspects)
 		switch {
 		case best != nil && best.lost > 0:
 			return s, false
@@ -101,6 +82,27 @@ func mend(s string) (mended string, whole bool) {
 		}
 	}
 	return s, true
+}
+
+// bestReading returns the convincing reading that explains the most, or nil.
+func bestReading(s string, suspects uint16) (best *reading) {
+	if suspects == 0 {
+		return nil
+	}
+	text := []rune(s)
+	tolerated := len(text) // strays
+	for page := 0; page < len(codePages) && tolerated >= 0; page++ {
+		if suspects&(1<<page) == 0 {
+			continue
+		}
+		switch r := read(text, page); {
+		case r.beyondRepair():
+			tolerated = 0
+		case r.strays <= tolerated && r.convinces():
+			best, tolerated = r, r.strays-1
+		}
+	}
+	return best
 }
 
 // screen is the quick test that clean text passes. It returns a bit for each

@@ -2,6 +2,7 @@ package clean
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -132,7 +133,8 @@ func (w *textWalker) raiseCents(n *html.Node, start int) {
 		return
 	}
 	if len(rest) > 1 && (rest[0] == '.' || rest[0] == ',') && isDigit(rest[1]) || bytes.HasPrefix(rest, []byte("%")) {
-		return // a number of its own
+		w.text = slices.Insert(w.text, start, ' ') // a number of its own
+		return
 	}
 	touching := len(before)+len(own) == len(w.text)
 	if n.DataAtom != atom.Sup && (len(digits) != 2 || !touching && !namesCents(n)) {

@@ -231,7 +231,7 @@ func shareSymbols(figures []figure, s string) {
 		counts := !right.showsDecimals() && firstWord(strings.TrimPrefix(s[right.end:], " ")) != ""
 		switch {
 		case strings.HasSuffix(gap, "-"):
-		case touchesRight && !touchesLeft, left.prefixSize > 0 && touchesLeft == touchesRight && right.suffixSize == 0:
+		case touchesRight && !touchesLeft, left.prefixSize > 0 && touchesLeft == touchesRight && right.suffixSize == 0 && !counts:
 			left.suffix, left.suffixSize = symbol{}, 0
 		case right.suffixSize > 0, counts, touchesLeft && !touchesRight:
 			right.prefix, right.prefixSize = symbol{}, 0
@@ -296,12 +296,12 @@ func (f *figure) checkSetting(before, after string) error {
 	if strings.TrimSpace(before[:len(before)-f.prefixSize]) == "(" && strings.TrimSpace(after[f.suffixSize:]) == ")" {
 		return ambiguous("an amount in brackets is negative in accounts, and an aside elsewhere; pick it with `capture:`")
 	}
-	if f.showsDecimals() || f.hasCents || f.suffixSize > 0 {
+	if f.hasCents || f.suffixSize > 0 || f.prefixSize > 0 && f.last != ' ' {
 		return nil
 	}
 	next := strings.ToLower(firstWord(strings.TrimLeft(after, " ")))
 	if f.prefixSize > 0 {
-		if f.last == ' ' && next != "" && (counted[next] || after[0] != ' ') { // $5 100ml
+		if next != "" && (counted[next] || after[0] != ' ') { // $5 100ml
 			return ambiguous(fmt.Sprintf("%q may be one number or two; pick the price with `capture:`", f.text))
 		}
 		return nil
@@ -309,8 +309,9 @@ func (f *figure) checkSetting(before, after string) error {
 	previous := strings.ToLower(lastWord(strings.TrimRight(before, " .:")))
 	words := len(strings.FieldsFunc(before+" "+after, func(r rune) bool { return !isWordRune(r) && r != '.' }))
 	// One word beside a number is most often a currency that no table has.
-	if counted[next] || counted[previous] || words > 1 && !priceLabels[previous] && !priceLabels[next] {
-		return unreadable(fmt.Sprintf("nothing marks %q as a price: it has no currency and no decimals; if it is one, pick it with `capture:`", f.text))
+	labelled := f.showsDecimals() || priceLabels[previous] || priceLabels[next]
+	if counted[next] || counted[previous] || words > 1 && !labelled {
+		return unreadable(fmt.Sprintf("%q has no currency, and the words around it are not those of a price; if it is one, pick it with `capture:`", f.text))
 	}
 	return nil
 }
@@ -327,6 +328,6 @@ var (
 		"preço prezzo da prijs vanaf pris fra från cena od цена ціна от від fiyat harga giá 価格 价格 가격")
 
 	counted = wordSet("left sold available item items pcs pc pieces units pack colours colors sizes offers options results " +
-		"reviews review ratings stars points days day weeks months years hours kg g ml oz lb cm mm m gb x off " +
+		"rated rating reviews review ratings stars points days day weeks months years hours kg g ml oz lb cm mm m km gb x off " +
 		"sku code id no ref qty size model page stück stk farben tage bewertungen avis jours pièces шт 件 個")
 )

@@ -28,11 +28,16 @@ func New() *Reader { return &Reader{} }
 var (
 	yearFirst = regexp.MustCompile(`\pN{4} ?[-/.] ?\pN{1,2} ?[-/.] ?\pN{1,2}`)
 	numeric   = regexp.MustCompile(`\pN{1,2}(/\pN{1,2}|[-.] ?\pN{1,2}[-.] ?\pN{2,4})`)
+
+	// The parser reads one end of a range, a week number as a month, and drops the 30 of "2 h 30".
+	timeRange = regexp.MustCompile(`(?i)\pN:\pN\pN ?([ap]\.?m\.?)?( ?[–—~] ?| - | to | bis )\pN\pN?:\pN\pN|(^|[^:\pN])\pN\pN?:\pN\pN-\pN\pN?:`)
+	isoWeek   = regexp.MustCompile(`\d-?W\d\d`)
+	spanRange = regexp.MustCompile(`\pN ?[-–~/] ?\pN|(?i:\d ?h ?\d\d?$)`)
 )
 
 // ReadDate reads s in the locale's language or English; with no locale, in any language.
 func (*Reader) ReadDate(s string, l *clean.Locale, now time.Time) (clean.Time, error) {
-	if !strings.ContainsFunc(s, unicode.IsLetter) {
+	if !strings.ContainsFunc(s, unicode.IsLetter) || timeRange.MatchString(s) || isoWeek.MatchString(s) {
 		return clean.Time{}, clean.ErrUnreadable
 	}
 	config := dateparser.Configuration{CurrentTime: now}
@@ -51,6 +56,11 @@ func (*Reader) ReadDate(s string, l *clean.Locale, now time.Time) (clean.Time, e
 	}
 	config.Locales = []string{found.Locale} // the checks below need not find the language again
 	if _, ok := parse(config, s, dateparser.RelativeTime); ok {
+		// Among 200 languages, "no" and "oz" mean "now" in one or another.
+		byChance := config.Languages == nil && found.Time.Equal(now) && (len(s) <= 2 || strings.ContainsAny(s, "123456789") && !strings.Contains(s, ":"))
+		if byChance || spanRange.MatchString(s) {
+			return clean.Time{}, clean.ErrUnreadable
+		}
 		return clean.Time{Time: found.Time, Relative: true}, nil
 	}
 	if orderMatters && order == "" && found.Locale == "en" {
