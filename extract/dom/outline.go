@@ -15,6 +15,8 @@ type Step struct {
 	Tag      string   // in lower case; "" for any
 	Tests    []Test
 	Reads    Reads
+	Nth      int    // its place among its parent's elements, from 1; 0 if that is not fixed
+	Text     string // in its text, in any case
 }
 
 // A Relation is a CSS combinator.
@@ -130,7 +132,7 @@ func (o *outliner) step(relation Relation) Step {
 		case o.take(":not(["):
 			o.negatedAttribute(&step)
 		case o.take(":"):
-			step.Reads |= o.pseudoClass()
+			step.Reads |= o.pseudoClass(&step)
 		default:
 			return step
 		}
@@ -179,21 +181,28 @@ func (o *outliner) negatedAttribute(step *Step) {
 	step.Reads |= o.argument()
 }
 
-func (o *outliner) pseudoClass() Reads {
+func (o *outliner) pseudoClass(step *Step) Reads {
 	switch name := o.lowerName(); name {
 	case "root", "link", "input", "checked":
 		return 0
 	case "empty":
 		return Content
-	case "first-child", "last-child", "only-child", "first-of-type", "last-of-type", "only-of-type":
+	case "first-child":
+		step.Nth = 1
+		return Position
+	case "last-child", "only-child", "first-of-type", "last-of-type", "only-of-type":
 		return Position
 	case "nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type":
-		o.rest = strings.TrimLeft(o.rest, spaces+"(+-0123456789nNoOdDeEvV")
+		rest := strings.TrimLeft(o.rest, spaces+"(+-0123456789nNoOdDeEvV")
+		if nth, err := strconv.Atoi(strings.Trim(o.rest[:len(o.rest)-len(rest)], spaces+"(")); err == nil && name == "nth-child" {
+			step.Nth = nth
+		}
+		o.rest = rest
 		o.expect(")")
 		return Position
 	case "contains", "containsown":
 		o.expect("(")
-		o.value()
+		step.Text = o.value()
 		o.expect(")")
 		return Content
 	case "not":

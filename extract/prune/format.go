@@ -18,14 +18,16 @@ type format struct {
 	attrs        []html.Attribute // read only when needed
 }
 
-func (s *scanner) addFormat(f format) {
+func (s *scanner) addFormat(node int32, name atom.Atom) {
 	s.versions++
-	f.version, s.formats = s.versions, s.versions
-	s.formatList = append(s.formatList, f)
+	s.formats = s.versions
+	s.formatList = append(s.formatList, format{})
+	f := &s.formatList[len(s.formatList)-1]
+	f.node, f.origin, f.atom, f.version = node, node, name, s.versions
 	s.failed = s.failed || len(s.formatList) > maxFormats
 }
 
-func (s *scanner) addMarker() { s.addFormat(format{}) }
+func (s *scanner) addMarker() { s.addFormat(0, 0) }
 
 func (s *scanner) removeFormat(i int) {
 	s.formatList = append(s.formatList[:i], s.formatList[i+1:]...)
@@ -100,21 +102,18 @@ func (s *scanner) reopenFormats() {
 // insertFormat opens a formatting element. The list keeps at most three that are alike.
 func (s *scanner) insertFormat() {
 	s.insertInline()
-	added := format{node: s.top, origin: s.top, atom: s.token.tag.atom}
-	namesakes, alike := 0, 0
-	for i := len(s.formatList) - 1; i >= 0 && s.formatList[i].node != 0; i-- {
-		if s.formatList[i].atom == added.atom {
-			namesakes++
-		}
+	s.addFormat(s.top, s.token.tag.atom)
+	if len(s.formatList) <= 3 {
+		return
 	}
-	for i := len(s.formatList) - 1; namesakes >= 3 && i >= 0 && s.formatList[i].node != 0; i-- {
+	added, alike := s.formatList[len(s.formatList)-1], 0
+	for i := len(s.formatList) - 2; i >= 0 && s.formatList[i].node != 0; i-- {
 		if f := &s.formatList[i]; f.atom == added.atom && s.sameAttributes(f, &added) {
 			if alike++; alike >= 3 {
 				s.removeFormat(i)
 			}
 		}
 	}
-	s.addFormat(added)
 }
 
 func (s *scanner) sameAttributes(f, g *format) bool {

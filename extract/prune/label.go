@@ -1,7 +1,6 @@
 package prune
 
 import (
-	"bytes"
 	"unicode"
 	"unicode/utf8"
 )
@@ -43,12 +42,12 @@ func (s *scanner) keepLabel(i int32) {
 
 // keepText keeps the text of an element, or enough to show that it is too long.
 func (s *scanner) keepText(root int32) {
-	if s.nodes[root].marks&(wanted|whole) == wanted|whole {
+	if n := &s.nodes[root]; n.kind == silentElement || n.marks&(wanted|whole) == wanted|whole {
 		return
 	}
 	var first, last, unsureUntil int32
 	total := 0
-	if s.nodes[root].kind != element {
+	if s.nodes[root].kind == unsureElement {
 		unsureUntil = s.nodes[root].next
 	}
 	for i := root + 1; i < s.nodes[root].next; i++ {
@@ -59,7 +58,7 @@ func (s *scanner) keepText(root int32) {
 			continue
 		case n.kind >= element && n.marks&(wanted|whole) == wanted|whole: // it may be tangled
 			i = n.next - 1
-		case n.kind == foreignElement:
+		case n.kind == unsureElement:
 			unsureUntil = max(unsureUntil, n.next)
 			continue
 		case n.kind != textNode:
@@ -117,7 +116,7 @@ func (s *scanner) weigh(n *node) (weight int, blank bool) {
 			inReference = false
 		}
 	}
-	if weight >= tooLong && !bytes.Contains(text[:i], []byte("<!")) { // that could hide a script's end tag
+	if weight >= tooLong {
 		n.end = n.start + int32(i)
 	}
 	return weight, blank

@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"bytes"
 	"math/bits"
 
 	"github.com/gatecrawl/gatecrawl/extract/dom"
@@ -26,23 +27,28 @@ const maxSteps = 64
 // A stepGroup follows several chains at once. Each step's bit is next to that
 // of the step after it, so one shift advances them all.
 type stepGroup struct {
-	steps      []step
-	first      steps
-	related    [dom.LaterSibling + 1]steps // the other steps, by their relation to the one before
-	byFact     [64]steps                   // each step, under one fact that it needs
-	factless   steps
-	positional steps
+	steps    []step
+	first    steps
+	related  [dom.LaterSibling + 1]steps // the other steps, by their relation to the one before
+	byFact   [64]steps                   // each step, under one fact that it needs
+	factless steps
 }
 
 type step struct {
 	has, lacks facts
-	marks      marks // for an element that reaches it
+	positional bool
+	nth        int
+	text       []byte // in ASCII
+	marks      marks  // for an element that reaches it
 }
 
 func (g *stepGroup) add(goal goal, numbers factNumbers) {
 	for i, from := range goal.chain {
 		bit := steps(1) << len(g.steps)
-		var to step
+		to := step{nth: from.Nth, positional: from.Reads&dom.Position != 0}
+		if isASCII([]byte(from.Text)) {
+			to.text = []byte(from.Text)
+		}
 		to.has, to.lacks = numbers.of(from)
 		if i == 0 {
 			g.first |= bit
@@ -53,9 +59,6 @@ func (g *stepGroup) add(goal goal, numbers factNumbers) {
 			g.factless |= bit
 		} else {
 			g.byFact[bits.Len64(uint64(to.has))-1] |= bit
-		}
-		if from.Reads&dom.Position != 0 {
-			g.positional |= bit
 		}
 		if from.Reads&dom.Content != 0 {
 			to.marks |= whole
@@ -69,20 +72,44 @@ func (g *stepGroup) add(goal goal, numbers factNumbers) {
 	}
 }
 
-// reach returns those of the open steps that an element with these facts fits, and their marks.
-func (g *stepGroup) reach(open steps, f facts) (reached steps, m marks) {
+// candidates returns the steps that are worth trying on an element with these facts.
+func (g *stepGroup) candidates(f facts) steps {
 	candidates := g.factless
 	for rest := uint64(f); rest != 0; rest &= rest - 1 {
 		candidates |= g.byFact[bits.TrailingZeros64(rest)]
 	}
-	for rest := uint64(candidates & open); rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
-		if step := &g.steps[i]; f&step.has == step.has && f&step.lacks == 0 {
-			reached |= 1 << i
-			m |= step.marks
+	return candidates
+}
+
+// reach marks node i, the nth element in parent, for the steps that it fits, and returns those.
+func (s *scanner) reach(g *stepGroup, candidates steps, parent *node, i int32, nth int) (reached steps) {
+	n := &s.nodes[i]
+	for rest := uint64(candidates); rest != 0; rest &= rest - 1 {
+		number := bits.TrailingZeros64(rest)
+		step := &g.steps[number]
+		if n.facts&step.has != step.has || n.facts&step.lacks != 0 {
+			continue
 		}
+		if step.positional {
+			parent.marks |= counted
+		}
+		if step.nth > 0 && step.nth != nth || len(step.text) > 0 && s.surelyLacks(i, step.text) {
+			continue
+		}
+		if step.marks&^n.marks&labelled != 0 {
+			s.keepLabel(i)
+		}
+		n.marks |= step.marks
+		reached |= 1 << number
 	}
-	return reached, m
+	return reached
+}
+
+// surelyLacks reports whether element i holds only plain text, without this part.
+func (s *scanner) surelyLacks(i int32, part []byte) bool {
+	n := &s.nodes[i]
+	text := s.page[n.open:n.close]
+	return n.next <= i+2 && isASCII(text) && !bytes.ContainsAny(text, "<&\r\x00") && !containsFold(text, part)
 }
 
 // mark decides which nodes are kept.
@@ -97,6 +124,7 @@ func (s *scanner) mark(groups []*stepGroup) {
 // those in here to its children.
 func (s *scanner) markChildren(g *stepGroup, parent *node, first int32, below, here steps) {
 	var adjacent steps // open to the next element only
+	nth := 0
 	for i := first; i < parent.next; i = s.nodes[i].next {
 		n := &s.nodes[i]
 		if n.kind < element {
@@ -106,17 +134,11 @@ func (s *scanner) markChildren(g *stepGroup, parent *node, first int32, below, h
 		if adjacent != 0 {
 			n.marks |= stays // or the element after it would seem adjacent
 		}
-		var reached steps
-		if open := below | here | adjacent; n.facts != 0 || open&g.factless != 0 {
-			var m marks
-			if reached, m = g.reach(open, n.facts); m&labelled != 0 {
-				s.keepLabel(i)
-			}
-			if n.marks |= m; reached&g.positional != 0 {
-				parent.marks |= counted
-			}
+		nth++
+		var then steps
+		if candidates := g.candidates(n.facts) & (below | here | adjacent); candidates != 0 {
+			then = s.reach(g, candidates, parent, i, nth) << 1
 		}
-		then := reached << 1
 		adjacent = then & g.related[dom.NextSibling]
 		here |= then & g.related[dom.LaterSibling]
 		if n.next > i+1 && n.marks&(wanted|whole) != wanted|whole {

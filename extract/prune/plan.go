@@ -14,6 +14,9 @@ type Wanted struct {
 	Selectors []*dom.Selector
 	XPaths    []string
 
+	// Each match of these keeps its tags, its ancestors and its label.
+	Shallow []*dom.Selector
+
 	// These are only evaluated inside a match of those above.
 	InnerSelectors []*dom.Selector
 	InnerXPaths    []string
@@ -71,6 +74,9 @@ func (w Wanted) goals() (goals []goal, ok bool) {
 	}
 	for _, x := range w.XPaths {
 		add(xpathChains(x), wanted|whole|labelled)
+	}
+	for _, s := range w.Shallow {
+		add(s.Chains(), wanted|labelled)
 	}
 	for _, s := range w.Unlabelled {
 		add(s.Chains(), wanted|whole)

@@ -11,6 +11,7 @@ import (
 	"github.com/antchfx/htmlquery"
 	"github.com/antchfx/xpath"
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/gatecrawl/gatecrawl/extract/clean"
 	"github.com/gatecrawl/gatecrawl/extract/dom"
@@ -32,12 +33,14 @@ func compile(t testing.TB, selectors ...string) (compiled []*dom.Selector) {
 }
 
 func (s *soup) wanted(t testing.TB) prune.Wanted {
-	switch s.IntN(6) {
+	switch s.IntN(7) {
 	case 0:
 		return prune.Wanted{XPaths: []string{s.xpath()}}
 	case 1:
 		return prune.Wanted{Selectors: compile(t, s.compound()), InnerSelectors: compile(t, s.selector(), s.selector())}
 	case 2:
+		return prune.Wanted{Shallow: compile(t, s.selector(), s.selector())}
+	case 3:
 		return prune.Wanted{Selectors: compile(t, s.selector()), Unlabelled: compile(t, s.selector())}
 	}
 	return prune.Wanted{Selectors: compile(t, s.selector())}
@@ -56,6 +59,11 @@ func observe(w prune.Wanted, root *html.Node) (seen []string) {
 	for _, s := range w.Selectors {
 		for _, n := range s.All(root) {
 			note(n)
+		}
+	}
+	for _, s := range w.Shallow {
+		for _, n := range s.All(root) {
+			seen = append(seen, describe(&html.Node{Parent: n})+" label "+label(n))
 		}
 	}
 	for _, s := range w.Unlabelled {
@@ -97,6 +105,9 @@ func label(n *html.Node) string {
 	for n = n.PrevSibling; n != nil; n = n.PrevSibling {
 		if n.Type != html.TextNode && n.Type != html.ElementNode {
 			continue
+		}
+		if n.DataAtom == atom.Script || n.DataAtom == atom.Style {
+			return ""
 		}
 		text, err := clean.Text(clean.NodeText(n))
 		if err != nil || utf8.RuneCountInString(text) > 40 {
@@ -146,7 +157,6 @@ func TestGeneratedPagesReadTheSame(t *testing.T) {
 	if pruned < int(*seeds)*7/10 || after > before*8/10 {
 		t.Errorf("pruned %d of %d pages, from %d bytes to %d", pruned, *seeds, before, after)
 	}
-	t.Log(pruned, before, after)
 }
 
 func FuzzApply(f *testing.F) {

@@ -35,8 +35,8 @@ const (
 	tokenNode // a tag that makes no node, such as a stray end tag
 
 	element
-	silentElement  // its text is no part of a label
-	foreignElement // its text may be no part of a label
+	silentElement // its text is no part of a label
+	unsureElement // its text may be no part of a label
 )
 
 // A mode is the parser's insertion mode.
@@ -227,8 +227,16 @@ func (s *scanner) textEffects(text []byte) {
 	s.reopenFormats()
 }
 
+// addNode adds a node to the innermost open element. Filling it in place is
+// faster than appending a finished one.
+func (s *scanner) addNode(k kind, start int, m marks) *node {
+	s.nodes = append(s.nodes, node{})
+	n := &s.nodes[len(s.nodes)-1]
+	n.kind, n.start, n.parent, n.marks = k, int32(start), s.top, m
+	return n
+}
+
 func (s *scanner) addLeaf(k kind, start, end int, m marks) {
-	s.nodes = append(s.nodes, node{
-		start: int32(start), end: int32(end), parent: s.top, next: int32(len(s.nodes) + 1), kind: k, marks: m,
-	})
+	n := s.addNode(k, start, m)
+	n.end, n.next = int32(end), int32(len(s.nodes))
 }

@@ -27,26 +27,26 @@ func (s *scanner) current() *openElement { return &s.stack[len(s.stack)-1] }
 // push opens an element whose start tag runs from the token's start to tagEnd.
 // It stays in the page unless closing it shows that it can be cut.
 func (s *scanner) push(name atom.Atom, t traits, f facts, tagEnd int) {
-	e := openElement{
-		node: int32(len(s.nodes)), name: int32(s.token.start + 1), nameEnd: int32(s.token.nameEnd),
-		atom: name, traits: t, before: s.before,
-		paragraph: name == atom.P, inTemplate: name == atom.Template,
-	}
-	if len(s.stack) > 0 {
-		parent := s.current()
-		e.paragraph = e.paragraph || parent.paragraph && t&(scope|button) == 0
-		e.inTemplate = e.inTemplate || parent.inTemplate
-	}
 	k := element
 	if t&silent != 0 {
 		k = silentElement
-	} else if t&foreign != 0 {
-		k = foreignElement
+	} else if t&foreign != 0 || name == atom.Iframe {
+		k = unsureElement
 	}
-	s.nodes = append(s.nodes, node{start: int32(s.token.start), open: int32(tagEnd), parent: s.top, facts: f, kind: k, marks: stays})
-	s.stack = append(s.stack, e)
-	s.top = e.node
-	s.failed = s.failed || len(s.stack) > maxDepth
+	n := s.addNode(k, s.token.start, stays)
+	n.open, n.facts = int32(tagEnd), f
+	s.top = int32(len(s.nodes) - 1)
+
+	s.stack = append(s.stack, openElement{})
+	e := s.current()
+	e.node, e.name, e.nameEnd = s.top, int32(s.token.start+len("<")), int32(s.token.nameEnd)
+	e.atom, e.traits, e.before = name, t, s.before
+	if depth := len(s.stack); depth > 1 {
+		parent := &s.stack[depth-2]
+		e.paragraph = name == atom.P || parent.paragraph && t&(scope|button) == 0
+		e.inTemplate = name == atom.Template || parent.inTemplate
+		s.failed = s.failed || depth > maxDepth
+	}
 }
 
 // imply opens an element that has no start tag.
@@ -87,8 +87,8 @@ func (s *scanner) popTo(i int) {
 	for i > 0 && s.stack[i-1].traits&ghost != 0 {
 		i--
 	}
-	for _, e := range s.stack[i:] {
-		n := &s.nodes[e.node]
+	for j := i; j < len(s.stack); j++ {
+		n := &s.nodes[s.stack[j].node]
 		n.close, n.end, n.next = int32(s.token.start), int32(s.token.start), int32(len(s.nodes))
 	}
 	if s.stack = s.stack[:i]; i > 0 {

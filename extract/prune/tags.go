@@ -82,7 +82,7 @@ func newTagTable() tagTable {
 		rawText:                     "iframe noembed noframes script style textarea title xmp",
 		section:                     "tbody tfoot thead",
 		cell:                        "td th",
-		silent:                      "iframe script style template",
+		silent:                      "script style template",
 		breakout: "b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li " +
 			"listing menu meta nobr ol p pre ruby s small span strong strike sub sup table tt u ul var",
 	} {

@@ -31,7 +31,7 @@ const (
 )
 
 // in reports whether c is in a set of bytes below 64.
-func in(set uint64, c byte) bool { return c < 64 && set>>c&1 != 0 }
+func in(set uint64, c byte) bool { return c < 64 && set>>(c%64)&1 != 0 }
 
 func isSpace(c byte) bool { return in(spaceBytes, c) }
 
@@ -70,6 +70,9 @@ func after(page []byte, i int, c byte) int {
 func (s *scanner) readTag(i int) int {
 	page, name := s.page, i
 	var key uint64
+	for ; i < len(page) && page[i]-'a' < 26; i++ { // nearly always the whole name
+		key = key<<8 | uint64(page[i])
+	}
 	for ; i < len(page) && !in(nameEnders, page[i]); i++ {
 		if page[i]-1 >= 0x7f { // the parser rewrites NUL, and folds the case of more than ASCII
 			return -1
@@ -109,7 +112,7 @@ func (s *scanner) readAttributes(i int) int {
 			}
 			if quote := page[i]; quote == '"' || quote == '\'' {
 				value = i + 1
-				if valueEnd = indexFrom(page, value, quote); valueEnd < 0 {
+				if valueEnd = value + bytes.IndexByte(page[value:], quote); valueEnd < value {
 					return -1
 				}
 				i = valueEnd + 1

@@ -125,10 +125,13 @@ func pathStep(tokens []string, first bool) (step dom.Step, length int) {
 	case name != "*":
 		return step, 0
 	}
-	for length++; at(tokens, length) == "["; {
+	length++
+	for firstPredicate := length; at(tokens, length) == "["; {
 		end := length + predicateLength(tokens[length:])
 		predicate := tokens[length+1 : max(length+1, end-1)]
-		if !staysInside(predicate) {
+		// In a later predicate, the XPath library counts text nodes too for these functions.
+		counts := slices.Contains(predicate, "position") || slices.Contains(predicate, "last")
+		if !staysInside(predicate) || counts && length > firstPredicate {
 			return step, 0
 		}
 		// A test after a position is no test of the elements that are counted.
