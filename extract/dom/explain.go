@@ -15,7 +15,6 @@ func explain(css string, cause error) string {
 		{`::text\b`, `uses ::text; remove it, since a field reads the text by default`},
 		{`::attr\(\s*([^)\s]*)`, `uses ::attr; remove it and add "attr: $1"`},
 		{`::?(before|after)\b`, `uses ::$1, which is drawn by a style sheet and is not in the page; select the element itself`},
-		{`[“”‘’]`, `has curly quotes; use straight ones`},
 		{`:(is|where|any)\(`, `uses :$1(), which is not supported; list the alternatives with commas, as in "h1 a, h2 a"`},
 		{`:scope\b|^[>+~]`, `starts from the current element, which is not supported; name that element, as in "li > a", or use "self: true" for the element itself`},
 		{`:has\(\s*>`, `uses :has(> x), which is not supported; write :haschild(x)`},

@@ -28,6 +28,9 @@ func Compile(css string) (*Selector, error) {
 	if len(css) > maxSelectorBytes {
 		return nil, fmt.Errorf("selector %.40q... is over %d bytes; name the element by fewer steps", css, maxSelectorBytes)
 	}
+	if strings.ContainsAny(masked(css), "“”‘’") { // cascadia takes them for letters
+		return nil, fmt.Errorf("selector %q has curly quotes; use straight ones", css)
+	}
 	group, err := cascadia.ParseGroup(css)
 	if err != nil {
 		return nil, fmt.Errorf("selector %q %s", css, explain(css, err))

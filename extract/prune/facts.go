@@ -23,21 +23,27 @@ type factNumbers map[dom.Test]int
 // numberFacts numbers the facts that goals need, and enters them in p's tables.
 func numberFacts(goals []goal, p *Plan) factNumbers {
 	numbers := factNumbers{}
+	var tags, tests []dom.Test
 	for _, g := range goals {
 		for _, step := range g.chain {
-			for _, test := range append([]dom.Test{{Value: step.Tag}}, step.Tests...) {
-				test = readable(test)
-				_, known := numbers[test]
-				if known || test.Attr == "" && (test.Value == "" || len(numbers) >= maxOwnTags) {
-					continue
-				}
-				numbers[test] = len(numbers)
-				if test.Attr == "" {
-					p.tags.add(test.Value).facts |= numbers.bit(test)
-				} else {
-					p.attrs.add(test, numbers.bit(test))
-				}
+			if step.Tag != "" && len(tags) < maxOwnTags {
+				tags = append(tags, dom.Test{Value: step.Tag})
 			}
+			tests = append(tests, step.Tests...)
+		}
+	}
+	// Tags come first: most elements have a common one, so their bits are the worst to share.
+	for _, test := range append(tags, tests...) {
+		test = readable(test)
+		if _, known := numbers[test]; known {
+			continue
+		}
+		number := len(numbers)
+		numbers[test] = number
+		if test.Attr == "" {
+			p.tags.add(test.Value).facts |= numbers.bit(test)
+		} else {
+			p.attrs.add(test, numbers.bit(test))
 		}
 	}
 	p.tags.named("image").facts |= p.tags.named("img").facts // the parser renames it
@@ -59,7 +65,7 @@ func (f factNumbers) bit(test dom.Test) facts {
 	if !known {
 		return 0
 	}
-	return 1 << (number % 64)
+	return 1 << min(number, 32+number%32)
 }
 
 // of returns the facts that an element must have, and must lack, to fit step.

@@ -17,7 +17,8 @@ type Wanted struct {
 	// Each match of these keeps its tags, its ancestors and its label.
 	Shallow []*dom.Selector
 
-	// These are only evaluated inside a match of those above.
+	// These are only evaluated inside a match of Selectors or XPaths. That
+	// match is also the root from which an XPath starts with "/".
 	InnerSelectors []*dom.Selector
 	InnerXPaths    []string
 
@@ -58,7 +59,7 @@ func New(w Wanted) *Plan {
 }
 
 func (w Wanted) goals() (goals []goal, ok bool) {
-	ok = !slices.ContainsFunc(w.InnerXPaths, func(x string) bool { return !staysInside(xpathTokens(x)) })
+	ok = !slices.ContainsFunc(w.InnerXPaths, leavesElement)
 	add := func(chains []dom.Chain, keep marks) {
 		ok = ok && chains != nil
 		for _, chain := range chains {

@@ -33,7 +33,7 @@ func compile(t testing.TB, selectors ...string) (compiled []*dom.Selector) {
 }
 
 func (s *soup) wanted(t testing.TB) prune.Wanted {
-	switch s.IntN(7) {
+	switch s.IntN(9) {
 	case 0:
 		return prune.Wanted{XPaths: []string{s.xpath()}}
 	case 1:
@@ -41,6 +41,9 @@ func (s *soup) wanted(t testing.TB) prune.Wanted {
 	case 2:
 		return prune.Wanted{Shallow: compile(t, s.selector(), s.selector())}
 	case 3:
+		inner := s.pick("//span", ".//*[@id]/following-sibling::*", "*[2]", "../*", "following-sibling::*", "*[../@id]", "span/preceding-sibling::*")
+		return prune.Wanted{Selectors: compile(t, s.compound()), InnerXPaths: []string{inner}}
+	case 4:
 		return prune.Wanted{Selectors: compile(t, s.selector()), Unlabelled: compile(t, s.selector())}
 	}
 	return prune.Wanted{Selectors: compile(t, s.selector())}
@@ -50,6 +53,11 @@ func (s *soup) wanted(t testing.TB) prune.Wanted {
 func observe(w prune.Wanted, root *html.Node) (seen []string) {
 	note := func(n *html.Node) {
 		seen = append(seen, describe(n)+" label "+label(n))
+		for _, x := range w.InnerXPaths {
+			for _, m := range htmlquery.Find(n, x) {
+				seen = append(seen, "inner "+describe(m))
+			}
+		}
 		for _, inner := range w.InnerSelectors {
 			for _, m := range inner.All(n) {
 				seen = append(seen, "inner "+describe(m))

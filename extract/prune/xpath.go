@@ -192,6 +192,15 @@ func readsContent(predicate []string) bool {
 	return false
 }
 
+// leavesElement reports whether an expression may read outside the element that is its root.
+func leavesElement(expression string) bool {
+	tokens := xpathTokens(expression)
+	if first := at(tokens, 0); first == "/" || first == "//" {
+		tokens = slices.Insert(tokens, 0, ".")
+	}
+	return !staysInside(tokens)
+}
+
 // staysInside reports whether an expression reads only its context node and what that holds.
 func staysInside(tokens []string) bool {
 	for i, token := range tokens {
