@@ -41,7 +41,7 @@ func (d *decoder) scalar(s slot, shape Shape) {
 		}
 		s.to.SetBool(on)
 	case Int:
-		n, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, s.to.Type().Bits())
+		n, err := strconv.ParseInt(strings.TrimSuffix(strings.ReplaceAll(text, "_", ""), ".0"), 10, s.to.Type().Bits())
 		if err != nil {
 			d.fail(s, "%s is a whole number in plain digits, not %q", name, text)
 			return
@@ -59,6 +59,8 @@ func (d *decoder) scalar(s slot, shape Shape) {
 	}
 }
 
+var quotedOrNoBreak = regexp.MustCompile(`"[^"]*"|'[^']*'|\x{a0}`)
+
 func (d *decoder) text(s slot) {
 	text := s.node.text
 	if s.key.Short && s.node.plain {
@@ -66,6 +68,15 @@ func (d *decoder) text(s slot) {
 		if lost := d.lostToComment(s.node.at, text); lost != "" {
 			d.fail(s, "%s is cut short before %s, because # starts a comment; put the whole value in quotes (or, for a comment, a space after #)", s.key.Name, lost)
 		}
+	}
+	if s.key.Short {
+		// To CSS a pasted no-break space is a letter, so the selector would match nothing.
+		text = quotedOrNoBreak.ReplaceAllStringFunc(text, func(match string) string {
+			if match == "\u00a0" {
+				return " "
+			}
+			return match
+		})
 	}
 	if len(s.key.Enum) > 0 && !slices.Contains(s.key.Enum, text) {
 		i := slices.IndexFunc(s.key.Enum, func(allowed string) bool { return strings.EqualFold(allowed, text) })

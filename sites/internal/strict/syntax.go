@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
-	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
@@ -25,9 +24,12 @@ const (
 // A longer line was written by a program, which quotes what it must.
 const longestTypedLine = 4096
 
+// oddSpace is a look-alike of a space in a line's indentation, or around its key.
+var oddSpace = regexp.MustCompile(`^[ \t]*(?:- ?)?(?:[\w-]+:?)?([\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}])`)
+
 // scan turns a file's bytes into tokens, or says why it cannot.
 func (d *Document) scan(data []byte) (token.Tokens, bool) {
-	data, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		d.problem(Position{d.file, 1, 1}, "%v; save the file as UTF-8", err)
 		return nil, false
@@ -42,8 +44,8 @@ func (d *Document) scan(data []byte) (token.Tokens, bool) {
 			d.problem(Position{d.file, i + 1, 1}, "this line is not UTF-8 text; save the file as UTF-8")
 			return nil, false
 		}
-		if r, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, " \t")); r > unicode.MaxASCII && unicode.IsSpace(r) {
-			d.problem(Position{d.file, i + 1, 1}, "this line is indented with %U, which only looks like a space; replace them all with plain spaces", r)
+		if odd := oddSpace.FindStringSubmatch(line); odd != nil {
+			d.problem(Position{d.file, i + 1, 1}, "this line has %U where a space belongs, as text copied from a web page does; replace each with a plain space", []rune(odd[1])[0])
 			return nil, false
 		}
 	}
@@ -140,6 +142,10 @@ func (d *Document) syntaxError(err error) {
 	switch {
 	case strings.Contains(message, "tab character"), strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		message, fix = "a tab is used for indentation", "indent with spaces"
+	case strings.HasPrefix(line, "```"):
+		fix = "remove the ``` lines around the text"
+	case strings.HasPrefix(strings.TrimSpace(line), "//"):
+		fix = "a comment starts with #, not //"
 	case strings.Contains(message, "escape"):
 		fix = `use single quotes around a value with backslashes, as in '\d+'`
 	case strings.Contains(message, "-quoted text"):
