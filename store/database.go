@@ -19,6 +19,7 @@ const (
 	spaceBlob     = 'b'
 	spaceCarried  = 'c'
 	spaceFile     = 'f'
+	spaceJournal  = 'j'
 	spaceKey      = 'k'
 	spaceLogged   = 'l'
 	spaceNear     = 'n'
@@ -40,17 +41,18 @@ func section(space byte, name string) []byte { return append(spaceKeyOf(space, n
 
 // A Cache is the memory that the Stores of a process share.
 type Cache struct {
-	blocks   *pebble.Cache
-	memTable uint64
+	blocks      *pebble.Cache
+	memTable    uint64
+	tableBudget int // the bytes that each hash table may keep in memory
 }
 
 // NewCache returns a Cache for the given number of Stores open at once.
 func NewCache(stores int) *Cache {
-	const blockBytes, largestMemTable, smallestMemTable = 16 << 20, 4 << 20, 512 << 10
+	const kB, MB = 1 << 10, 1 << 20
 	stores = max(stores, 1)
-	memTable := max(min(2*largestMemTable/stores, largestMemTable), smallestMemTable)
+	memTable := max(2*MB/stores, 256*kB)
 	// Pebble charges each Store's two memtables to the cache.
-	return &Cache{pebble.NewCache(int64(blockBytes + 2*memTable*stores)), uint64(memTable)}
+	return &Cache{pebble.NewCache(int64(16*MB + 2*memTable*stores)), uint64(memTable), max(6*MB/stores, 256*kB)}
 }
 
 // Close gives the memory back once the Stores that use it are closed too.
@@ -62,6 +64,9 @@ type database struct {
 	pebble *pebble.DB
 	batch  *pebble.Batch
 	value  []byte
+
+	tables      []*hashTable
+	tableBudget int
 }
 
 func openDatabase(d disk, dir string, cache *Cache) (*database, error) {
@@ -69,7 +74,7 @@ func openDatabase(d disk, dir string, cache *Cache) (*database, error) {
 		cache = NewCache(1)
 		defer cache.Close()
 	}
-	db := &database{fuse: &fuse{FS: d}}
+	db := &database{fuse: &fuse{FS: d}, tableBudget: cache.tableBudget}
 	options := &pebble.Options{
 		FS:                 db.fuse,
 		Logger:             fuseLogger{db.fuse},
@@ -89,13 +94,12 @@ func openDatabase(d disk, dir string, cache *Cache) (*database, error) {
 		},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10) // the other levels inherit from the first
+	options.Levels[0].BlockSize = 2 << 10                   // a lookup reads a whole block
+	options.Levels[0].IndexBlockSize = 256 << 10
 	options.Levels[0].Compression = func() *sstable.CompressionProfile { return sstable.NoCompression }
 
 	var err error
 	if db.pebble, err = pebble.Open(dir, options); err != nil {
-		if !errors.As(err, new(syscall.Errno)) {
-			err = damaged(err)
-		}
 		db.fuse.blow(explain(err))
 		return nil, db.failure()
 	}
@@ -103,9 +107,9 @@ func openDatabase(d disk, dir string, cache *Cache) (*database, error) {
 	return db, nil
 }
 
-// explain adds the remedy to an error that means a part of the state is gone.
+// explain adds the remedy to an error of Pebble's that is not the system's.
 func explain(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || !errors.As(err, new(syscall.Errno)) {
 		return damaged(err)
 	}
 	return err
@@ -187,7 +191,22 @@ func (db *database) clear(prefix []byte) error {
 	return err
 }
 
+// apply commits a batch of its own, ahead of the open one.
+func (db *database) apply(sync *pebble.WriteOptions, fill func(*pebble.Batch) error) {
+	db.write(func() error {
+		batch := db.pebble.NewBatch()
+		err := fill(batch)
+		if err == nil {
+			err = batch.Commit(sync)
+		}
+		return errors.Join(err, batch.Close())
+	})
+}
+
 func (db *database) commit() error {
+	for _, t := range db.tables {
+		t.save()
+	}
 	db.write(func() error {
 		if db.batch.Empty() {
 			return nil
@@ -196,6 +215,11 @@ func (db *database) commit() error {
 		db.batch = db.pebble.NewIndexedBatch()
 		return err
 	})
+	for _, t := range db.tables {
+		if db.failure() == nil && t.weight() > db.tableBudget {
+			_ = t.settle() // its error is the database's
+		}
+	}
 	return db.failure()
 }
 

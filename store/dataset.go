@@ -21,8 +21,10 @@ const (
 // A dataset is the file of one kind, and its indexes.
 type dataset struct {
 	index
-	shape *shape
-	near  *nearIndex // nil without near_duplicates
+	shape   *shape
+	titles  *hashTable // the pages of near
+	carried *hashTable // sightings by line, while the index is rebuilt
+	near    *nearIndex // nil without near_duplicates
 }
 
 // datasetFor checks what a caller can get wrong, which does not stop the Store.

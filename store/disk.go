@@ -140,7 +140,7 @@ func makeDir(d disk, dir string, perm fs.FileMode) error {
 	return syncDir(d, parent)
 }
 
-func syncDir(d disk, dir string) error {
+func syncDir(d vfs.FS, dir string) error {
 	f, err := d.OpenDir(dir)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ type Task struct {
 type frontier struct {
 	last, saved uint64            // the latest Seq given, and committed
 	queues      map[string]*queue // those that may have a task to hand out
+	seen        *hashTable
 	key         []byte
 }
 
@@ -32,7 +34,10 @@ type queue struct {
 	onDisk uint64 // the Seq to read on from once ahead is used up; 0 if there is no more
 }
 
-func (f *frontier) load(db *database) error {
+func (f *frontier) load(db *database) (err error) {
+	if f.seen, err = db.hashTable([]byte{spaceSeen}); err != nil {
+		return err
+	}
 	f.queues = map[string]*queue{}
 	value, err := db.get([]byte{spaceSequence})
 	if err != nil {
@@ -70,24 +75,13 @@ func (f *frontier) taskKey(queue string, seq uint64) []byte {
 
 func seqOf(taskKey []byte) uint64 { return binary.BigEndian.Uint64(taskKey[len(taskKey)-8:]) }
 
-func (f *frontier) seenKey(id string) []byte {
-	sum := digestOf(id)
-	f.key = append(append(f.key[:0], spaceSeen), sum[:]...)
-	return f.key
-}
-
 // ResetFrontier starts a new pass: no task is queued and no id has been seen.
 func (s *Store) ResetFrontier() error {
 	clear(s.frontier.queues)
 	for _, log := range s.logs {
 		clear(log.recovered)
 	}
-	for _, space := range []byte{spaceTask, spaceSeen, spaceLogged} {
-		if err := s.db.clear([]byte{space}); err != nil {
-			return s.fail(err)
-		}
-	}
-	return nil
+	return s.fail(errors.Join(s.frontier.seen.clear(), s.db.clear([]byte{spaceTask}), s.db.clear([]byte{spaceLogged})))
 }
 
 // Push adds a copy of task to the end of a queue, unless this pass has had id.
@@ -96,11 +90,9 @@ func (s *Store) Push(queueName, id string, task []byte) (added bool, err error) 
 		return false, fmt.Errorf("queue name %q has a NUL", queueName)
 	}
 	f := &s.frontier
-	key := f.seenKey(id)
-	if seen, err := s.db.get(key); err != nil || seen != nil {
+	if added, err := f.seen.insert(digestOf(id)); !added {
 		return false, s.fail(err)
 	}
-	s.db.set(key, nil)
 	f.last++
 	s.db.set(f.taskKey(queueName, f.last), task)
 
@@ -121,8 +113,8 @@ func (s *Store) Push(queueName, id string, task []byte) (added bool, err error) 
 
 // MarkSeen makes Push refuse id for the rest of this pass.
 func (s *Store) MarkSeen(id string) error {
-	s.db.set(s.frontier.seenKey(id), nil)
-	return s.fail(s.db.failure())
+	_, err := s.frontier.seen.insert(digestOf(id))
+	return s.fail(err)
 }
 
 // Queues returns the queues that have a task for Next, in order.

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,7 +17,13 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The same cases every time, unless the command line asks for others.
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // tester is what the helpers need of a *testing.T or a *rapid.T.
 type tester interface {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/binary"
-	"errors"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/zeebo/xxh3"
@@ -78,42 +77,6 @@ func (b bucket) append(dst []byte) []byte {
 	return dst
 }
 
-// A decoder reads a stored value. Past its end it gives zeros, and err says so.
-type decoder struct {
-	rest  []byte
-	short bool
-}
-
-func (d *decoder) bytes(n int) []byte {
-	if n < 0 || n > len(d.rest) {
-		d.rest, d.short = nil, true
-		return make([]byte, len(digest{}))
-	}
-	taken := d.rest[:n]
-	d.rest = d.rest[n:]
-	return taken
-}
-
-func (d *decoder) varint() int64 {
-	n, size := binary.Varint(d.rest)
-	if size <= 0 {
-		size = -1
-	}
-	d.bytes(size)
-	return n
-}
-
-func (d *decoder) sighting() sighting {
-	return sighting{d.varint(), runID(d.varint()), runID(d.varint()), claim(d.varint())}
-}
-
-func (d *decoder) err() error {
-	if d.short {
-		return damaged(errors.New("a value is cut short"))
-	}
-	return nil
-}
-
 func decodeBucket(value []byte) (bucket, error) {
 	var b bucket
 	d := decoder{rest: value}
@@ -128,16 +91,15 @@ func decodeBucket(value []byte) (bucket, error) {
 
 // An index finds the latest version of each key of one dataset.
 type index struct {
-	db     *database
-	file   *lineFile
-	table  *extract.Table
-	prefix []byte
+	file  *lineFile
+	table *extract.Table
+	keys  *hashTable
 
 	// kept holds what Last looked up until Add needs it again.
 	kept      map[digest]bucket
 	keptBytes int
 
-	key, value []byte
+	value []byte
 }
 
 // keepAtMost bounds index.kept, in which the rows that are never added pile up.
@@ -151,19 +113,14 @@ func (b bucket) weight() int {
 	return weight
 }
 
-func (x *index) keyOf(folded digest) []byte {
-	x.key = append(append(x.key[:0], x.prefix...), folded[:]...)
-	return x.key
-}
-
 // take returns a bucket for the caller to change and put, or to keep.
 func (x *index) take(folded digest) (bucket, error) {
 	if b, ok := x.kept[folded]; ok {
 		delete(x.kept, folded)
 		x.keptBytes -= b.weight()
-		return b, x.db.failure()
+		return b, x.keys.db.failure()
 	}
-	value, err := x.db.get(x.keyOf(folded))
+	value, err := x.keys.get(folded)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +138,7 @@ func (x *index) keep(folded digest, b bucket) {
 
 func (x *index) put(folded digest, b bucket) {
 	x.value = b.append(x.value[:0])
-	x.db.set(x.keyOf(folded), x.value)
+	x.keys.put(folded, x.value)
 }
 
 // point makes line, at offset, the latest version of key.
@@ -219,6 +176,8 @@ func (x *index) read(e *entry) (*extract.Line, error) {
 // distrust makes the next Open rebuild the index, even if the edit kept the
 // file's length and time. It goes past the batch, which will not be committed.
 func (x *index) distrust() error {
-	x.db.write(func() error { return x.db.pebble.Delete(spaceKeyOf(spaceFile, x.file.name), pebble.Sync) })
+	x.keys.db.apply(pebble.Sync, func(batch *pebble.Batch) error {
+		return batch.Delete(spaceKeyOf(spaceFile, x.file.name), nil)
+	})
 	return x.file.errChanged()
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/gatecrawl/gatecrawl/extract"
 )
 
@@ -34,8 +36,7 @@ const (
 
 // A nearIndex finds the stored titles that are similar to a given one.
 type nearIndex struct {
-	db        *database
-	prefix    []byte
+	table     *hashTable
 	column    int
 	threshold float64
 
@@ -44,7 +45,7 @@ type nearIndex struct {
 
 	lastText  string
 	lastTitle title
-	key, data []byte
+	data      []byte
 }
 
 type pageID struct {
@@ -70,13 +71,13 @@ type match struct {
 	similarity float64
 }
 
-func newNearIndex(db *database, d Dataset) (*nearIndex, error) {
+func newNearIndex(table *hashTable, d Dataset) (*nearIndex, error) {
 	column := slices.IndexFunc(d.Table.Columns, func(c extract.Column) bool { return c.Name == d.NearDuplicates.Field })
 	if column < 0 {
 		return nil, fmt.Errorf("near_duplicates: kind %q has no field %q", d.Table.Kind, d.NearDuplicates.Field)
 	}
 	return &nearIndex{
-		db: db, prefix: section(spaceNear, d.Table.Kind), column: column, pages: map[pageID]*page{},
+		table: table, column: column, pages: map[pageID]*page{},
 		threshold: cmp.Or(d.NearDuplicates.Threshold, DefaultThreshold),
 	}, nil
 }
@@ -180,24 +181,23 @@ func (n *nearIndex) walk(t title, visit func(p *page, hasRoom bool)) error {
 
 func (f *filedTitle) weight() int { return 128 + 2*len(f.words) }
 
-func (n *nearIndex) keyOf(id pageID) []byte {
-	n.key = append(append(n.key[:0], n.prefix...), id.block[:]...)
-	n.key = append(binary.BigEndian.AppendUint64(n.key, id.signature), id.number)
-	return n.key
+func (id pageID) digest() digest {
+	key := binary.BigEndian.AppendUint64(append(make([]byte, 0, 32), id.block[:]...), id.signature)
+	return xxh3.Hash128(append(key, id.number)).Bytes()
 }
 
 func (n *nearIndex) page(id pageID) (*page, error) {
 	if p := n.pages[id]; p != nil {
 		return p, nil
 	}
-	value, err := n.db.get(n.keyOf(id))
+	value, err := n.table.get(id.digest())
 	if err != nil {
 		return nil, err
 	}
 	p, d := &page{id: id}, decoder{rest: value}
 	n.cached += 128
 	for len(d.rest) > 0 {
-		filed := filedTitle{owner: digest(d.bytes(len(digest{}))), words: string(d.bytes(int(d.varint())))}
+		filed := filedTitle{owner: digest(d.bytes(len(digest{}))), words: string(d.sized())}
 		filed.sketch = sketchOf(filed.words)
 		p.titles = append(p.titles, filed)
 		n.cached += filed.weight()
@@ -210,8 +210,7 @@ func (n *nearIndex) save(p *page) {
 	n.data = n.data[:0]
 	for i := range p.titles {
 		filed := &p.titles[i]
-		n.data = binary.AppendVarint(append(n.data, filed.owner[:]...), int64(len(filed.words)))
-		n.data = append(n.data, filed.words...)
+		n.data = appendSized(append(n.data, filed.owner[:]...), filed.words)
 	}
-	n.db.set(n.keyOf(p.id), n.data)
+	n.table.put(p.id.digest(), n.data)
 }

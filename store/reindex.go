@@ -8,8 +8,8 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract"
 )
 
-// commitAt bounds the batch while a file is indexed.
-const commitAt = 256 << 10
+// rowsPerStep bounds what is not yet committed while a file is indexed.
+const rowsPerStep = 4096
 
 // openDataset brings the index of a dataset up to date with its file.
 func (s *Store) openDataset(spec Dataset) error {
@@ -19,13 +19,18 @@ func (s *Store) openDataset(spec Dataset) error {
 		return err
 	}
 	d := &dataset{
-		index: index{db: s.db, file: file, table: spec.Table, prefix: section(spaceKey, kind), kept: map[digest]bucket{}},
+		index: index{file: file, table: spec.Table, kept: map[digest]bucket{}},
 		shape: newShape(spec.Table),
 	}
 	s.datasets[kind] = d
+	for space, table := range map[byte]**hashTable{spaceKey: &d.keys, spaceNear: &d.titles, spaceCarried: &d.carried} {
+		if *table, err = s.db.hashTable(section(space, kind)); err != nil {
+			return err
+		}
+	}
 	scheme := d.shape.scheme()
 	if spec.NearDuplicates != nil {
-		if d.near, err = newNearIndex(s.db, spec); err != nil {
+		if d.near, err = newNearIndex(d.titles, spec); err != nil {
 			return err
 		}
 		scheme += fmt.Sprintf(" near %q", spec.NearDuplicates.Field)
@@ -66,23 +71,23 @@ func (s *Store) openDataset(spec Dataset) error {
 		return nil
 	}
 	file.Rebuilding, file.unsynced = false, true
-	return s.db.clear(section(spaceCarried, kind))
+	return d.carried.clear()
 }
 
 // forgetIndex empties the index. When each key was last seen is not in the
 // file, so that is set aside first, under the hash of the key's latest line.
 // An interruption loses nothing, as the file's record changes only at the end.
 func (s *Store) forgetIndex(d *dataset) error {
-	if err := s.db.commit(); err != nil {
+	if err := errors.Join(s.db.commit(), d.keys.settle()); err != nil {
 		return err
 	}
-	for start := d.prefix; start != nil; {
-		from, size := start, 0
+	for start := d.keys.prefix; start != nil; {
+		from := start
 		start = nil
 		var buckets []bucket
 		var damage error
-		err := s.db.scan(d.prefix, from, func(key, value []byte) bool {
-			if size += len(value); size > commitAt && len(buckets) > 0 {
+		err := s.db.scan(d.keys.prefix, from, func(key, value []byte) bool {
+			if len(buckets) == rowsPerStep {
 				start = append(start, key...)
 				return false
 			}
@@ -93,7 +98,7 @@ func (s *Store) forgetIndex(d *dataset) error {
 		})
 		for _, b := range buckets {
 			for i := range b {
-				s.db.set(d.carriedKey(b[i].lineHash), b[i].sighting.append(nil))
+				d.carried.put(carriedKey(b[i].lineHash), b[i].sighting.append(nil))
 			}
 		}
 		if err := errors.Join(err, damage, s.db.commit()); err != nil {
@@ -101,11 +106,11 @@ func (s *Store) forgetIndex(d *dataset) error {
 		}
 	}
 	d.file.rewind()
-	return errors.Join(s.db.clear(d.prefix), s.db.clear(section(spaceNear, d.table.Kind)))
+	return errors.Join(d.keys.clear(), d.titles.clear())
 }
 
-func (d *dataset) carriedKey(lineHash uint64) []byte {
-	return binary.BigEndian.AppendUint64(section(spaceCarried, d.table.Kind), lineHash)
+func carriedKey(lineHash uint64) digest {
+	return digestOf(string(binary.BigEndian.AppendUint64(nil, lineHash)))
 }
 
 type tailCount struct {
@@ -128,7 +133,7 @@ func (s *Store) indexTail(d *dataset) (found tailCount, err error) {
 			return nil
 		}
 		found.rows++
-		if err := s.indexLine(d, &line, data, offset); err != nil || s.db.batch.Len() < commitAt {
+		if err := s.indexLine(d, &line, data, offset); err != nil || found.rows%rowsPerStep != 0 {
 			return err
 		}
 		d.file.Modified = 0
@@ -146,7 +151,7 @@ func (s *Store) indexLine(d *dataset, line *extract.Line, data []byte, offset in
 	b, e := b.point(key, data, offset, at)
 	e.see(s.runs.id(s.db, line.Run), at, unclaimed)
 	if d.file.Rebuilding {
-		carried, err := s.db.get(d.carriedKey(e.lineHash))
+		carried, err := d.carried.get(carriedKey(e.lineHash))
 		if err != nil {
 			return err
 		}
