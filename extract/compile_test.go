@@ -21,6 +21,8 @@ func TestProblems(t *testing.T) {
 		{field(Field{Source: Source{XPath: "//p["}}), "item.fields.v.xpath", "brackets"},
 		{field(Field{Source: Source{XPath: "//p[1]]"}}), "item.fields.v.xpath", "bracket"},
 		{field(Field{Source: Source{JSON: "items[0].id"}}), "item.fields.v.json", "items.0"},
+		{field(Field{Source: Source{XPath: "//a[contains(@x)]"}}), "item.fields.v.xpath", "too few arguments"},
+		{field(Field{Source: h1, Type: Price, Currency: new(css("dollars"))}), "item.fields.v.currency", "ISO 4217"},
 		{field(Field{Source: Source{JSON: "$.id"}}), "item.fields.v.json", "first key"},
 		{field(Field{Source: Source{Structured: "offers.price"}}), "item.fields.v.structured", "start with a type"},
 		{field(Field{Source: Source{Structured: "Product"}}), "item.fields.v.structured", "no property"},

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"golang.org/x/net/html/atom"
 
 	"github.com/gatecrawl/gatecrawl/extract/clean"
 )
@@ -95,13 +96,14 @@ func (c *compiler) fieldType(at path, f *field) {
 	c.problem(at, "unknown type %q%s", f.Type, hint(string(cmp.Or(elsewhere[f.Type], f.Type)), names))
 }
 
-var currencyCode = regexp.MustCompile(`^[A-Za-z]{3}$`)
+// bareWord matches a code, a symbol or a name, and of selectors only a lone tag.
+var bareWord = regexp.MustCompile(`^[\pL\p{Sc}]+$`)
 
 // currency reads a bare word, which a site file gives as a selector, as the
-// currency that it names.
+// currency that it names, unless it is one of HTML's tags.
 func (c *compiler) currency(at path, f *field, k *kind) {
 	rule := *f.Currency
-	bare := rule == Source{CSS: rule.CSS} && (currencyCode.MatchString(rule.CSS) || rule.CSS != "" && !strings.ContainsFunc(rule.CSS, unicode.IsLower) && !strings.ContainsAny(rule.CSS, ".#["))
+	bare := rule == Source{CSS: rule.CSS} && bareWord.MatchString(rule.CSS) && atom.Lookup([]byte(rule.CSS)) == 0
 	if !bare && rule != (Source{Value: rule.Value}) {
 		f.currencySource = c.source(at, rule, forText, &k.reach, k.each)
 		return

@@ -158,7 +158,7 @@ func (c *compiler) checkSource(at path, s *source, u use, each *source) {
 	case s.Page && each == nil:
 		c.problem(at.to("page"), "page is for the fields of a kind with each; remove it")
 	case s.inRow && inElement && (each.JSON != "" || each.Structured != ""):
-		c.problem(at.to(keys[0]), "each gives data, not elements, so the selector %q can find nothing; write json: or structured: as each does, or add page: true", s.CSS+s.XPath)
+		c.problem(at.to(keys[0]), "each gives data, not elements, so %q can find nothing; write json: or structured: as each does, or add page: true", s.CSS+s.XPath)
 	}
 }
 

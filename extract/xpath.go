@@ -1,9 +1,11 @@
 package extract
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +36,9 @@ var nearestSiblingPath = regexp.MustCompile(
 	`^(?:\./)?(following|preceding)-sibling::([a-z][a-z0-9]*|\*)((?:\[(?:@|not\(|contains\(|starts-with\()[^][/]*\])*)\[1\]((?:/+[\w@*.:()-]+(?:\[[^][/]*\])*)*)$`)
 
 func compileXPath(text string) (*xpathExpr, error) {
-	if _, err := xpath.Compile(text); err != nil {
+	if _, err := xpath.Compile(text); errors.As(err, new(runtime.Error)) {
+		return nil, fmt.Errorf("XPath %q calls a function with too few arguments; add the missing one", text)
+	} else if err != nil {
 		return nil, fmt.Errorf("XPath %q: %w; check its brackets, quotes and function names", text, err)
 	}
 	parts, balanced := splitUnion(text)
