@@ -44,10 +44,14 @@ func (c *compiler) field(at path, rule Field, k *kind) *field {
 	if strings.TrimSpace(f.Name) == "" || strings.HasPrefix(f.Name, "_") {
 		c.problem(at, `field %q: a name cannot be empty or start with "_", which is kept for _url and the like; rename it`, f.Name)
 	}
+	purpose := forText
+	if f.Type.numeric() {
+		purpose = forNumber
+	}
 	f.cells = &source{}
 	switch {
 	case len(f.keys()) > 0:
-		f.sources = append(f.sources, c.source(at, f.Source, forText, &k.reach, k.each))
+		f.sources = append(f.sources, c.source(at, f.Source, purpose, &k.reach, k.each))
 		f.cells.capture = f.sources[0].capture
 	case len(f.Or) == 0:
 		f.cells.capture = c.pattern(at.to("capture"), f.Capture)
@@ -60,7 +64,7 @@ func (c *compiler) field(at path, rule Field, k *kind) *field {
 		c.problem(at, "attr, without and capture belong to one source; move them into the entries of or:")
 	}
 	for i, fallback := range f.Or {
-		f.sources = append(f.sources, c.source(at.to("or", strconv.Itoa(i)), fallback, forText, &k.reach, k.each))
+		f.sources = append(f.sources, c.source(at.to("or", strconv.Itoa(i)), fallback, purpose, &k.reach, k.each))
 	}
 	if f.Currency != nil {
 		c.currency(at.to("currency"), f, k)

@@ -20,7 +20,11 @@ func (s *source) describe(n *html.Node, count int) Origin {
 	if n == nil {
 		return origin
 	}
-	origin.Struck = struck(n)
+	if s.shallow {
+		origin.Struck = inStruck(n)
+	} else {
+		origin.Struck = struck(n)
+	}
 	if s.Structured == "" { // its property names it, and pruning keeps no label for it
 		origin.Label = label(n)
 	}
@@ -113,6 +117,10 @@ func struck(n *html.Node) bool {
 	for inner := onlyChild(n); inner != nil; inner = onlyChild(inner) {
 		n = inner
 	}
+	return inStruck(n)
+}
+
+func inStruck(n *html.Node) bool {
 	for ; n != nil; n = n.Parent {
 		if clean.Struck(n) {
 			return true

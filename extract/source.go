@@ -14,6 +14,7 @@ import (
 type source struct {
 	Source
 	inRow   bool // it looks in the each element, and not in the page
+	shallow bool // it reads nothing inside its matches, so pruning keeps only their tags
 	slot    int  // of its CSS selector in the page's or the row's Set
 	xpath   *xpathExpr
 	path    structured.Path
@@ -25,7 +26,8 @@ type source struct {
 type use uint8
 
 const (
-	forText use = iota // a field or a link
+	forText   use = iota // a field or a link
+	forNumber            // a field whose match may be a wrapper around a struck-through number
 	forEach
 )
 
@@ -37,6 +39,7 @@ type reach struct {
 	baseSlot       int
 	structuredSlot int // the first of structured.Selectors, or -1 if no rule needs them
 
+	selectors     []*dom.Selector // of the page, by slot
 	wanted        prune.Wanted
 	omitted       []*dom.Selector // those of without
 	structured    bool            // some source is a structured path
@@ -48,8 +51,13 @@ func (r *reach) add(s *source, selector *dom.Selector) {
 	if s.inRow {
 		selectors, xpaths = &r.wanted.InnerSelectors, &r.wanted.InnerXPaths
 	}
+	if s.shallow {
+		selectors = &r.wanted.Shallow
+	}
 	if selector != nil {
-		s.slot = len(*selectors)
+		if s.slot = len(*selectors); !s.inRow {
+			s.slot, r.selectors = len(r.selectors), append(r.selectors, selector)
+		}
 		*selectors = append(*selectors, selector)
 	}
 	if s.xpath != nil {
@@ -62,7 +70,7 @@ func (r *reach) add(s *source, selector *dom.Selector) {
 }
 
 func (r *reach) finish() {
-	r.baseSlot, r.structuredSlot = len(r.wanted.Selectors), -1
+	r.baseSlot, r.structuredSlot = len(r.selectors), -1
 	own := []string{"base[href]"}
 	if r.structured || len(r.comparedProps) > 0 {
 		if r.structured {
@@ -78,7 +86,7 @@ func (r *reach) finish() {
 		}
 		r.wanted.Unlabelled = append(r.wanted.Unlabelled, selector)
 	}
-	r.page = dom.NewSet(slices.Concat(r.wanted.Selectors, r.wanted.Unlabelled)...)
+	r.page = dom.NewSet(slices.Concat(r.selectors, r.wanted.Unlabelled)...)
 	if len(r.wanted.InnerSelectors) > 0 {
 		r.row = dom.NewSet(r.wanted.InnerSelectors...)
 	}
@@ -108,6 +116,7 @@ func (s *Source) keys() []string {
 func (c *compiler) source(at path, rule Source, u use, r *reach, each *source) *source {
 	s := &source{Source: rule, inRow: each != nil && !rule.Page}
 	s.Attr = strings.ToLower(strings.TrimPrefix(s.Attr, "@"))
+	s.shallow = u == forText && s.CSS != "" && s.Attr != "" && !s.inRow
 	s.capture = c.pattern(at.to("capture"), rule.Capture)
 	c.checkSource(at, s, u, each)
 
