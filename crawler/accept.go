@@ -31,6 +31,9 @@ func Accept(plan *sites.Plan, o Options) (RowCounts, error) {
 	if p.Report.Status != Halted || p.Report.Accepted {
 		return RowCounts{}, gate.ErrNoHalt
 	}
+	if p.Report.Replay {
+		return RowCounts{}, errors.New("a replay halted, not a crawl; fix the rules, or replay with gate.halt set to false")
+	}
 	if l.gate, err = loadGate(l.store, plan, true); err != nil {
 		return RowCounts{}, err
 	}

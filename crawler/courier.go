@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gatecrawl/gatecrawl/crawler/fetch"
 	"github.com/gatecrawl/gatecrawl/gate"
 	"github.com/gatecrawl/gatecrawl/sites"
 )
@@ -28,7 +29,8 @@ const (
 // A courier gets a task to its final result. Scope, robots.txt and the host's
 // pace hold on every hop of a redirect.
 type courier struct {
-	plan    *sites.Plan
+	inScope func(url string) bool
+	options fetch.Options
 	visitor Visitor
 	hosts   *hosts
 	backoff time.Duration // before the first retry
@@ -47,7 +49,7 @@ type origin struct {
 }
 
 func newCourier(plan *sites.Plan, visitor Visitor, hosts *hosts) *courier {
-	return &courier{plan: plan, visitor: visitor, hosts: hosts, backoff: firstBackoff, origins: map[string]*origin{}}
+	return &courier{inScope: plan.InScope, options: plan.Fetch, visitor: visitor, hosts: hosts, backoff: firstBackoff, origins: map[string]*origin{}}
 }
 
 // close lifts the site's limits from the hosts that it shares.
@@ -73,7 +75,7 @@ func (c *courier) origin(url string) *origin {
 	o := c.origins[name]
 	if o == nil {
 		o = &origin{name: name, host: c.hosts.host(hostName)}
-		o.host.setLimits(c, limits{c.plan.Fetch.Concurrency, *c.plan.Fetch.Delay})
+		o.host.setLimits(c, limits{c.options.Concurrency, *c.options.Delay})
 		c.origins[name] = o
 	}
 	return o
@@ -88,10 +90,8 @@ type errand struct {
 	answers                            int // the host's, at the last failure
 }
 
-var errDisallowed = errors.New("robots.txt disallows it")
-
 // attempt follows redirects up to a result. If the task should be tried again,
-// it also says when. It returns errDisallowed if robots.txt forbids the task.
+// it also says when. It returns ErrSkipped if robots.txt forbids the task.
 func (c *courier) attempt(ctx context.Context, e *errand) (r *Result, retryIn time.Duration, err error) {
 	if e.hops == 0 && endless(&e.task) {
 		return unsent(e.task.Request.URL, gate.Unreadable, "not requested: it is a link in an endless chain of ever longer URLs"), 0, nil
@@ -99,7 +99,7 @@ func (c *courier) attempt(ctx context.Context, e *errand) (r *Result, retryIn ti
 	for {
 		url := e.task.Request.URL
 		o := c.origin(url)
-		if !e.forRobots && *c.plan.Fetch.Robots {
+		if !e.forRobots && *c.options.Robots {
 			if r, err := c.askRobots(ctx, o, e); r != nil || err != nil {
 				return r, 0, err
 			}
@@ -140,7 +140,7 @@ func (c *courier) send(ctx context.Context, h *host, e *errand) (*Result, time.D
 
 // retryIn returns zero when the page has had its chances.
 func (c *courier) retryIn(h *host, e *errand, r *Result) time.Duration {
-	retries := *c.plan.Fetch.Retries
+	retries := *c.options.Retries
 	state := h.failed(time.Now(), r, e.failures == 0, retries)
 	othersServed := e.failures > 0 && state.answers > e.answers
 	e.failures, e.answers = e.failures+1, state.answers
@@ -167,7 +167,7 @@ func (c *courier) redirect(e *errand, r *Result) (refusal string) {
 	if e.hops++; e.hops > maxRedirects {
 		return fmt.Sprintf("more than %d redirects", maxRedirects)
 	}
-	if !c.plan.InScope(r.Location) {
+	if !c.inScope(r.Location) {
 		return fmt.Sprintf("redirected to %s, which is outside the site's hosts; add it to hosts if it belongs", hostName)
 	}
 	request := &e.task.Request

@@ -53,7 +53,7 @@ func (l *ledger) keepHeld() error {
 	var lines []byte
 	for _, e := range l.heldInOrder() {
 		page := heldPage{Kind: e.kind, URL: e.url, Line: e.line, Result: *e.result}
-		page.Result.Header, page.Result.Body, page.Result.Found = nil, nil, extract.Page{Rows: e.result.Found.Rows}
+		page.Result.Body, page.Result.Found = nil, extract.Page{Rows: e.result.Found.Rows}
 		if e.job != nil {
 			page.Task = e.job.stored
 		}

@@ -195,5 +195,10 @@ func (l *ledger) publish(report *Report) error {
 			return fmt.Errorf("writing the report: %w", err)
 		}
 	}
+	for _, name := range expiredReports(l.options.Dir(l.plan)) {
+		if err := l.store.RemoveFile(name); err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -105,7 +105,7 @@ func (r *run) drain() (done bool, err error) {
 	if err := r.closeGaps(); err != nil {
 		return true, err
 	}
-	if halt := r.gate.Finish(!r.capped && !r.plan.GivenStarts); halt != nil {
+	if halt := r.gate.Finish(r.whole()); halt != nil {
 		return true, halt
 	}
 	return true, r.nothingRead()

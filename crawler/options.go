@@ -27,10 +27,12 @@ type Options struct {
 	OnRow      func(Row)
 	OnProgress func(Progress)
 
-	Fetcher FetcherFunc
+	Fetcher  FetcherFunc
+	Visitors []VisitorFunc // each wraps the one before, and the first a Local
 
-	// Visitor wraps or replaces the Visitor that works in this process.
-	Visitor func(local Visitor) Visitor
+	// Replay says that Fetcher serves saved pages. They come with no pace,
+	// robots.txt or retry, teach the gate nothing, and never replace newer rows.
+	Replay bool
 
 	backoff time.Duration // before the first retry; tests shorten it
 }

@@ -71,6 +71,8 @@ func (p *pass) obstacle(shape string, fresh, tasksLeft bool) string {
 	switch {
 	case fresh:
 		return "a fresh one was asked for"
+	case p.Report.Replay:
+		return "the unfinished run was a replay"
 	case time.Since(p.Active) > resumeWithin:
 		return "the unfinished run is more than 12 hours old"
 	case p.Shape != shape:

@@ -52,7 +52,7 @@ func (r *Reader) Get(ctx context.Context, kind string, request fetch.Request) (e
 	request.Render = plan.Render(kind)
 	result, err := r.courier.deliver(ctx, &errand{task: Task{Role: RoleRaw, Request: request, Keep: true}})
 	switch {
-	case errors.Is(err, errDisallowed):
+	case errors.Is(err, ErrSkipped):
 		return extract.Document{}, &PageError{URL: request.URL, Why: err.Error()}
 	case err != nil:
 		return extract.Document{}, err
@@ -64,5 +64,5 @@ func (r *Reader) Get(ctx context.Context, kind string, request fetch.Request) (e
 
 // document is the page of a result whose body was kept.
 func (r *Result) document() extract.Document {
-	return extract.Document{URL: r.URL, ContentType: r.Header.Get("Content-Type"), Body: r.Body, FetchedAt: r.FetchedAt}
+	return extract.Document{URL: r.URL, ContentType: r.ContentType, Body: r.Body, FetchedAt: r.FetchedAt}
 }

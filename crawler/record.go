@@ -59,7 +59,7 @@ func (l *ledger) recordRow(e *entry, index int) error {
 		}
 	} else {
 		var err error
-		if outcome, err = l.store.Add(e.kind, row); err != nil {
+		if outcome, err = l.add(e.kind, row); err != nil {
 			return err
 		}
 	}
@@ -79,6 +79,20 @@ func (l *ledger) recordRow(e *entry, index int) error {
 		l.passed = append(l.passed, Row{Row: *row, Table: table, New: outcome == store.Written})
 	}
 	return nil
+}
+
+func (l *ledger) add(kind string, row *extract.Row) (store.Outcome, error) {
+	if l.report.Replay {
+		last, err := l.store.Last(kind, row)
+		if err != nil {
+			return 0, err
+		}
+		if last != nil && last.FetchedAt.After(row.FetchedAt) {
+			l.warn("some rows have a newer version in the dataset than in the archive; they count as duplicates")
+			return store.Duplicate, nil
+		}
+	}
+	return l.store.Add(kind, row)
 }
 
 // loggedErrors is how many rows of one cause, and how many failed pages, are

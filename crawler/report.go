@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gatecrawl/gatecrawl/gate"
@@ -33,6 +35,7 @@ type Report struct {
 	Site   string `json:"site"`
 	Run    string `json:"run"` // as in its rows' _run
 	Import bool   `json:"import,omitempty"`
+	Replay bool   `json:"replay,omitempty"`
 
 	// Whole says that the run finished and saw all of the site, so that a row
 	// which it did not see is gone.
@@ -63,7 +66,7 @@ type Report struct {
 type PageCounts struct {
 	Fetched int `json:"fetched"`
 	Failed  int `json:"failed"`
-	Skipped int `json:"skipped"` // disallowed by robots.txt
+	Skipped int `json:"skipped"` // disallowed by robots.txt, or not in a replay's archive
 }
 
 // RowCounts counts rows by where they went. Extracted is the sum of the rest.
@@ -103,6 +106,10 @@ type RejectExample struct {
 const (
 	reportFile = "report.json"
 	runsFolder = "runs"
+	runLayout  = "20060102T150405.000Z"
+
+	// reportsKept bounds the runs whose reports stay in runsFolder.
+	reportsKept = 90
 
 	rejectExamples = 3
 	exampleLength  = 200
@@ -110,7 +117,7 @@ const (
 
 func newReport(site string, now time.Time) Report {
 	now = now.UTC()
-	return Report{Site: site, Run: now.Format("20060102T150405.000Z"), StartedAt: now, Rejects: []RejectCause{}, Warnings: []string{}}
+	return Report{Site: site, Run: now.Format(runLayout), StartedAt: now, Rejects: []RejectCause{}, Warnings: []string{}}
 }
 
 // countReject returns how many rows the cause has now rejected.
@@ -167,6 +174,27 @@ func Reports(dir string) ([]*Report, error) {
 		reports = append(reports, report)
 	}
 	return reports, nil
+}
+
+// expiredReports names the files in runsFolder that belong to runs before the
+// last reportsKept. A run's files begin with its name, which sorts by time.
+func expiredReports(dir string) []string {
+	files, _ := os.ReadDir(filepath.Join(dir, runsFolder)) // what cannot be listed stays
+	var expired []string
+	runs, run := 0, ""
+	for _, file := range slices.Backward(files) {
+		name := strings.TrimSuffix(file.Name(), filepath.Ext(file.Name()))
+		if _, err := time.Parse(runLayout, name); err != nil {
+			continue
+		}
+		if name != run {
+			runs, run = runs+1, name
+		}
+		if runs > reportsKept {
+			expired = append(expired, path.Join(runsFolder, file.Name()))
+		}
+	}
+	return expired
 }
 
 func readReport(file string) (*Report, error) {

@@ -2,19 +2,30 @@ package crawler
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/gate"
+	"github.com/gatecrawl/gatecrawl/sites"
 )
 
 // A Visitor makes one request and reads its reply. It does not retry, follow
 // redirects or pace itself. It is safe for concurrent use.
 type Visitor interface {
-	// Visit reports a page that failed in its Result. An error ends the run.
+	// Visit reports a page that failed in its Result. An error ends the run,
+	// unless it wraps ErrSkipped.
 	Visit(ctx context.Context, t *Task) (*Result, error)
+	Close() error
 }
+
+// A VisitorFunc puts a Visitor in front of another, as an archive does, or in
+// its place, as a cluster does. The run closes each one itself.
+type VisitorFunc func(ctx context.Context, next Visitor, plan *sites.Plan, run string) (Visitor, error)
+
+// ErrSkipped marks a page that is left out on purpose, and is no failure.
+var ErrSkipped = errors.New("skipped")
 
 // A Result is all that a visit learned. It is plain data.
 type Result struct {
@@ -35,9 +46,9 @@ type Result struct {
 	Misread  bool     // a pruned parse differed from the full one, which Found has
 	Sitemaps []string // those that a sitemap names; its pages are Found.Links[0]
 
-	// Header and Body are set if the task asked to keep them.
-	Header http.Header
-	Body   []byte
+	// ContentType and Body are set if the task asked to keep them.
+	ContentType string
+	Body        []byte
 }
 
 func (r *Result) throttled() bool {

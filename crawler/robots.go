@@ -2,6 +2,7 @@ package crawler
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -42,7 +43,7 @@ func (c *courier) askRobots(ctx context.Context, o *origin, e *errand) (*Result,
 		// A failure and not a skip: a wall that every page redirects to must show.
 		return unsent(url, gate.Unreadable, "redirected to a page that robots.txt disallows"), nil
 	}
-	return nil, errDisallowed
+	return nil, fmt.Errorf("%w, because robots.txt disallows it", ErrSkipped)
 }
 
 // fetchRobots follows RFC 9309: a file that is absent allows everything, and
@@ -59,7 +60,7 @@ func (c *courier) fetchRobots(ctx context.Context, o *origin) error {
 	case r.Failure != "":
 		r.Body = nil
 	}
-	o.rules, o.expires = robots.Parse(r.Body, c.plan.Fetch.UserAgent), time.Now().Add(robotsLifetime)
-	o.host.setLimits(c, limits{c.plan.Fetch.Concurrency, o.rules.Delay})
+	o.rules, o.expires = robots.Parse(r.Body, c.options.UserAgent), time.Now().Add(robotsLifetime)
+	o.host.setLimits(c, limits{c.options.Concurrency, o.rules.Delay})
 	return nil
 }

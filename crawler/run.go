@@ -42,20 +42,33 @@ func Run(ctx context.Context, plan *sites.Plan, o Options) (report *Report, err 
 	}
 	defer l.store.Close() //nolint:errcheck // every commit is durable already
 
-	var visitor Visitor = local
-	if o.Visitor != nil {
-		visitor = o.Visitor(local)
-	}
 	r := &run{
-		ledger: l, local: local, courier: newCourier(plan, visitor, o.Pool.hosts),
+		ledger: l, local: local, courier: newCourier(plan, local, o.Pool.hosts),
 		maxPages: cmp.Or(o.MaxPages, plan.Fetch.MaxPages), kinds: map[string]*kindState{},
 	}
 	r.courier.backoff = cmp.Or(o.backoff, firstBackoff)
+	if o.Replay {
+		r.courier.options = fetch.Options{Concurrency: plan.Fetch.Concurrency, Delay: new(time.Duration(0)), Retries: new(0), Robots: new(false)}
+	}
 	defer r.courier.close()
 	if err := r.open(); err != nil {
 		return nil, err
 	}
-	return r.close(r.crawl(ctx))
+	return r.close(r.crawlThrough(ctx, o.Visitors))
+}
+
+// crawlThrough crawls with the courier's Visitor wrapped in each of wraps.
+func (r *run) crawlThrough(ctx context.Context, wraps []VisitorFunc) error {
+	if len(wraps) == 0 {
+		return r.crawl(ctx)
+	}
+	visitor, err := wraps[0](ctx, r.courier.visitor, r.plan, r.report.Run)
+	if err != nil {
+		return err
+	}
+	r.courier.visitor = visitor
+	err = r.crawlThrough(ctx, wraps[1:])
+	return cmp.Or(err, visitor.Close())
 }
 
 func interruption(ctx context.Context) error { return fmt.Errorf("%w: %w", ErrInterrupted, ctx.Err()) }
@@ -91,7 +104,7 @@ func (r *run) open() error {
 	shape := r.shape()
 	resumed := r.pass.Report.Run != "" && r.pass.Report.Status != Finished
 	if resumed {
-		if why := r.pass.obstacle(shape, r.options.Fresh, len(r.store.Queues()) > 0); why != "" {
+		if why := r.pass.obstacle(shape, r.options.Fresh || r.options.Replay, len(r.store.Queues()) > 0); why != "" {
 			r.log.Info("beginning a new pass: " + why)
 			resumed = false
 		}
@@ -101,6 +114,7 @@ func (r *run) open() error {
 		r.log.Info("resuming", zap.String("run", r.pass.Report.Run), zap.Int("pages_done", r.pass.Report.Pages.Fetched))
 	} else {
 		r.pass = pass{Shape: shape, Report: newReport(r.plan.Site.Name, time.Now())}
+		r.pass.Report.Replay = r.options.Replay
 		if err := r.store.ResetFrontier(); err != nil {
 			return err
 		}
@@ -174,7 +188,7 @@ const gateSaveEvery = time.Second
 // checkpoint commits rows, links, done marks and the run's own state as one.
 func (r *run) checkpoint() error {
 	now := time.Now()
-	if now.Sub(r.gateSaved) >= gateSaveEvery || r.report.Status != Running {
+	if !r.options.Replay && (now.Sub(r.gateSaved) >= gateSaveEvery || r.report.Status != Running) {
 		if err := r.store.Put(gateBlob, r.gate.State()); err != nil {
 			return err
 		}
@@ -194,7 +208,7 @@ func (r *run) checkpoint() error {
 // close saves what the next run needs, and reports.
 func (r *run) close(cause error) (*Report, error) {
 	r.report.Status = statusOf(cause)
-	r.report.Whole = cause == nil && r.whole()
+	r.report.Whole = cause == nil && r.whole() && !r.pass.Lost
 	r.warnOutside()
 	var err error
 	if halt, ok := errors.AsType[*gate.Halt](cause); ok {
@@ -210,4 +224,5 @@ func (r *run) close(cause error) (*Report, error) {
 	return r.conclude(cause)
 }
 
-func (r *run) whole() bool { return !r.capped && !r.plan.GivenStarts && !r.pass.Lost }
+// whole reports whether the run set out to see all of the site as it is today.
+func (r *run) whole() bool { return !r.capped && !r.plan.GivenStarts && !r.options.Replay }

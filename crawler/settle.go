@@ -74,7 +74,7 @@ func (r *run) settle(a attempt) error {
 	}
 	e := &entry{kind: j.queued.Kind, url: j.queued.Request.URL, result: a.result, job: j}
 	switch {
-	case errors.Is(a.err, errDisallowed):
+	case errors.Is(a.err, ErrSkipped):
 		if e.result = unsent(e.url, gate.Gone, a.err.Error()); j.lane != nil {
 			return r.skip(e)
 		}
@@ -103,7 +103,7 @@ func (r *run) skip(e *entry) error {
 		r.drawn--
 	}
 	if r.report.Pages.Skipped == 1 {
-		r.warn(fmt.Sprintf("pages that robots.txt disallows were skipped, such as %s", e.url))
+		r.warn(fmt.Sprintf("%s was %s", e.url, e.result.Failure))
 	}
 	if err := r.rejectCarried(e, e.result.Failure); err != nil {
 		return err
@@ -196,6 +196,9 @@ func (r *run) noteReleased(e *entry) error {
 	switch e.result.Outcome {
 	case gate.Down, gate.Refused, gate.LoggedOut:
 		r.pass.Lost = true
+	}
+	if r.options.Replay {
+		return nil
 	}
 	return r.saveHealthy(e)
 }

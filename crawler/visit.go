@@ -74,7 +74,7 @@ func (l *Local) Visit(ctx context.Context, t *Task) (*Result, error) {
 		Paid: response.Paid, Location: response.Location, Age: response.Age, RetryAfter: response.RetryAfter,
 	}
 	if t.Keep {
-		r.Header, r.Body = response.Header, bytes.Clone(response.Body)
+		r.ContentType, r.Body = response.Header.Get("Content-Type"), bytes.Clone(response.Body)
 	}
 	if r.Location != "" {
 		return r, nil
