@@ -90,10 +90,8 @@ func (a *app) initSite(ctx context.Context, o scaffold.Options, file string) err
 	if err := createFile(file, draft.Text); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.stderr, "Wrote %s. Pages fetched: %d. Its first rows:\n", file, fetched)
-	for _, row := range draft.Rows {
-		fmt.Fprint(a.stdout, string(draft.Table.AppendLine(nil, &row, "", "")))
-	}
+	fmt.Fprintf(a.stderr, "Wrote %s. Pages fetched: %d. Its first rows:\n\n", file, fetched)
+	draft.Print(a.stdout)
 	fmt.Fprintf(a.stderr, "To crawl: %s\n", a.commandLine("run", file))
 	return nil
 }

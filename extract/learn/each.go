@@ -198,15 +198,36 @@ func containerSources(p *Page, n *html.Node, drawn *pool) {
 	if isJSON(n) && !inArray(n) {
 		return
 	}
+	parts := tellingParts(n)
 	m.sources(spot{node: n}, true, func(source extract.Source, cost int) {
 		if source.Structured == "" {
 			drawn.add(source, cost)
 		}
-		if strings.HasSuffix(source.CSS, "tr") {
-			source.CSS += ":has(td)" // not the row of headings
-			drawn.add(source, cost+costWithin)
+		for i, part := range parts {
+			if source.CSS != "" && cost < costGenerated {
+				drawn.add(extract.Source{CSS: source.CSS + ":has(" + part + ")"}, cost+costClass+i)
+			}
 		}
 	})
+}
+
+// tellingParts gives selectors for what n holds, to tell it from the headings
+// and advertisements among its siblings.
+func tellingParts(n *html.Node) []string {
+	var parts []string
+	if n.Data == "tr" {
+		parts = []string{"td", "td + td"}
+	}
+	for inner := range n.Descendants() {
+		part := "." + mainClass(inner)
+		if isHeading(inner) && inner.Type == html.ElementNode {
+			part = inner.Data
+		}
+		if plainName.MatchString(strings.TrimPrefix(part, ".")) && !slices.Contains(parts, part) && len(parts) < 4 {
+			parts = append(parts, part)
+		}
+	}
+	return parts
 }
 
 // itemWords are what sites call the items of a listing.

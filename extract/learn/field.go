@@ -127,7 +127,9 @@ func (s *search) draw(e Example) []*Candidate {
 		if !s.textual() && e.Want.Raw != "" {
 			text = e.Want.Raw
 		}
-		inside := innermost(s.findInside(e.Region, text))
+		inside := slices.DeleteFunc(innermost(findInside(e.Region, text)), func(around spot) bool {
+			return slices.ContainsFunc(spots, func(at spot) bool { return at.attr == "" && Region{node: around.node}.contains(at.node) })
+		})
 		spots = append(spots, inside[:min(len(inside), maxSeedSpots/3)]...)
 	}
 
@@ -164,6 +166,8 @@ func (s *search) draw(e Example) []*Candidate {
 		}
 		if c.ambiguous = s.ambiguous(got); c.ambiguous {
 			c.cost += costAmbiguous
+		} else if got.Origin.Matches > 1 && !s.Field.List {
+			c.cost += costHidden
 		}
 		c.Or = s.Field.Or
 		kept = append(kept, c)
@@ -171,7 +175,12 @@ func (s *search) draw(e Example) []*Candidate {
 	return cheapest(kept, maxKept)
 }
 
-func (s *search) ambiguous(v *extract.Value) bool { return !s.Field.List && v.Origin.Matches > 1 }
+// ambiguous reports whether a value was only the first of several matches, so
+// that a page without it would give another. The first heading is always the title.
+func (s *search) ambiguous(v *extract.Value) bool {
+	tag, _, _ := strings.Cut(strings.ReplaceAll(v.Origin.Element, "#", "."), ".")
+	return !s.Field.List && v.Origin.Matches > 1 && (!s.hints["title"] || tag != "h1" && tag != "h2")
+}
 
 // run gives each page's rows, with one value for each candidate.
 func (s *search) run(candidates []*Candidate, pages []*Page) [][]extract.Row {
@@ -269,7 +278,7 @@ func (l Learner) Shows(r Region, f extract.Field, v extract.Value) bool {
 	for _, item := range items(&v) {
 		spots := finder.find(r, item)
 		if finder.textual() {
-			spots = append(spots, finder.findInside(r, item)...)
+			spots = append(spots, findInside(r, item)...)
 		}
 		if !slices.ContainsFunc(spots, func(s spot) bool { return !aside(s.node, r.node, finder.hints) }) {
 			return false

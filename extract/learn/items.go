@@ -188,14 +188,17 @@ func (r Region) values() []spot {
 }
 
 // isProse reports whether n is running text, whose links are not what it is about.
-func isProse(p *Page, n *html.Node) bool {
+func isProse(p *Page, n *html.Node) bool { return n.Data == "p" && looseText(n)*2 > len(p.text(n)) }
+
+// looseText is the length of the text that is directly in n.
+func looseText(n *html.Node) int {
 	loose := 0
 	for child := range n.ChildNodes() {
 		if child.Type == html.TextNode {
 			loose += len(strings.TrimSpace(child.Data))
 		}
 	}
-	return n.Data == "p" && loose*2 > len(p.text(n))
+	return loose
 }
 
 // isLabelled reports whether n is one line of a table of properties.
@@ -220,7 +223,8 @@ var navigation = vocabularyOf("nav navbar navigation menu submenu breadcrumb bre
 func chrome(n *html.Node) bool {
 	for up := n; up != nil && up.Data != "body" && up.Data != "main" && up.Data != "article"; up = up.Parent {
 		top := up.Parent != nil && up.Parent.Data == "body"
-		if up.Data == "nav" || up.Data == "header" && top || !top && navigation.anyIn(names(up)) || attr(up, "role") == "navigation" {
+		named := navigation.anyIn(names(up)) && !describesLayout(up)
+		if up.Data == "nav" || up.Data == "header" && top || named || attr(up, "role") == "navigation" {
 			return true
 		}
 	}
@@ -229,7 +233,7 @@ func chrome(n *html.Node) bool {
 
 // wraps reports whether outer's members only hold inner's, as the rows of a grid hold its cards.
 func wraps(p *Page, outer, inner group) bool {
-	if len(inner.members) <= len(outer.members) || inner.score*3 < outer.score {
+	if len(inner.members) <= len(outer.members) {
 		return false
 	}
 	var all, held int

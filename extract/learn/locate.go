@@ -1,10 +1,8 @@
 package learn
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
@@ -145,72 +143,6 @@ func (f *finder) holds(p *Page, s spot, item, key string) bool {
 	return f.same(values[0].Text, item) || f.same(values[1].Text, item)
 }
 
-// findInside gives the spots whose text is item with a few words around it,
-// each with the capture that leaves those out.
-func (f *finder) findInside(r Region, item string) []spot {
-	const maxAround = 48
-	var found []spot
-	for _, s := range r.spots() {
-		if len(s.text) <= len(item) || len(s.text) > len(item)+2*maxAround || s.attr != "" && s.attr != "content" && s.attr != "title" {
-			continue
-		}
-		before, after, ok := strings.Cut(s.text, item)
-		if !ok || splitsWord(before, item) || splitsWord(item, after) || len(before) > maxAround || len(after) > maxAround {
-			continue
-		}
-		if s.capture = captureBetween(before, after); s.capture != "" {
-			found = append(found, s)
-		}
-	}
-	return found
-}
-
-func splitsWord(left, right string) bool {
-	last, _ := utf8.DecodeLastRuneInString(left)
-	first, _ := utf8.DecodeRuneInString(right)
-	inWord := func(r rune) bool {
-		return unicode.IsDigit(r) || unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek)
-	}
-	return inWord(last) && inWord(first)
-}
-
-// captureBetween writes the pattern for a value between two texts. It relies
-// only on what parts a value from its surroundings: a label or a separator.
-func captureBetween(before, after string) string {
-	const separators = ":：#|·•–—-(),/["
-	before, spaced := strings.TrimSpace(before), strings.HasPrefix(after, " ")
-	after = strings.TrimSpace(after)
-	pattern := "^"
-	if before != "" {
-		labelled := strings.ContainsAny(before[len(before)-1:], ":#(") || strings.HasSuffix(before, "：")
-		if !labelled && (len(strings.Fields(before)) > 2 || hasDigit(before)) {
-			return ""
-		}
-		if cut := strings.LastIndexAny(before[:len(before)-1], "|,;"); cut >= 0 {
-			before, pattern = strings.TrimSpace(before[cut+1:]), ""
-		}
-		pattern += regexp.QuoteMeta(before) + `\s*`
-	}
-	first, _ := utf8.DecodeRuneInString(after)
-	switch {
-	case after == "":
-		return strings.TrimPrefix(pattern, "^") + "(.+)"
-	case !strings.ContainsRune(separators, first):
-		if before == "" || hasDigit(after) {
-			return ""
-		}
-		return pattern + `(.+?)\s*` + regexp.QuoteMeta(after)
-	case before == "" && !hasDigit(after) && first != ',':
-		// "Kettle | The Shop": the whole ending, as a title may have a dash of its own.
-		return `^(.+?)\s*` + regexp.QuoteMeta(after) + "$"
-	case before == "":
-		return ""
-	case spaced:
-		return pattern + `(.+?)\s+` + regexp.QuoteMeta(string(first))
-	}
-	return pattern + `(.+?)` + regexp.QuoteMeta(string(first))
-}
-
 // A presence says how a value is on a page.
 type presence struct {
 	shown    int  // in how many visible places, apart from asides and former prices
@@ -253,75 +185,6 @@ func innermost(spots []spot) []spot {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(spots), func(s spot) bool { return s.attr == "" && s.own == 0 && wraps[s.node] })
-}
-
-// former reports whether the price at a spot is shown as the one that no longer
-// applies: struck through, named so, or beside a lower one.
-func (f *finder) former(r Region, s spot) bool {
-	if !f.numeric() || formerly.anyIn(f.field.Name) {
-		return false
-	}
-	// The element that says so may wrap the value, or be wrapped with it.
-	n := s.node
-	for s.attr == "" && s.own == 0 && wrapped(r.page, n) != nil {
-		n = wrapped(r.page, n)
-	}
-	for depth := 0; n != nil && n != r.node; n, depth = n.Parent, depth+1 {
-		alone := depth == 0 || len(r.page.text(n)) <= len(s.text)+24 && countNumbers(r.page.text(n)) <= countNumbers(s.text)
-		if !isJSON(n) && clean.Struck(n) || alone && (formerly.anyIn(names(n)) || formerly.anyIn(r.page.text(n))) {
-			return true
-		}
-		if alone && f.besideLower(r.page, n, s.text) {
-			return true
-		}
-	}
-	return false
-}
-
-// wrapped gives the child that holds all of n's text, if there is one.
-func wrapped(p *Page, n *html.Node) *html.Node {
-	for child := range n.ChildNodes() {
-		if text := p.text(child); text != "" && text == p.text(n) {
-			return child
-		}
-	}
-	return nil
-}
-
-func countNumbers(text string) int {
-	count := 0
-	for _, word := range strings.Fields(text) {
-		if hasDigit(word) {
-			count++
-		}
-	}
-	return count
-}
-
-// besideLower reports whether an element next to n holds just a price that is
-// lower than text's, but not so much lower as a fee or an instalment is.
-func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
-	if f.field.Type != extract.Price || isJSON(n) {
-		return false
-	}
-	auto, _ := clean.ParseLocale("auto")
-	price, err := clean.Price(text, auto)
-	if err != nil {
-		return false
-	}
-	ours := price.Amount.Decimal()
-	for _, beside := range []*html.Node{previousElement(n), nextElement(n)} {
-		text := p.text(beside)
-		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)) {
-			continue
-		}
-		other, err := clean.Price(text, auto)
-		if theirs := other.Amount.Decimal(); err == nil && other.Currency == price.Currency &&
-			theirs.LessThan(ours) && theirs.Add(theirs).GreaterThanOrEqual(ours) {
-			return true
-		}
-	}
-	return false
 }
 
 func nextElement(n *html.Node) *html.Node {

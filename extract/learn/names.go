@@ -190,11 +190,23 @@ func aside(n, top *html.Node, hints vocabulary) bool {
 		if n.Data == "aside" || n.Data == "footer" {
 			return true
 		}
-		all := words(names(n))
-		// "has-sidebar" is on the wrapper of the whole page.
-		layout := slices.ContainsFunc(all, func(w string) bool { return w == "has" || w == "with" || w == "no" || w == "layout" })
-		if !layout && slices.ContainsFunc(all, func(w string) bool { return elsewhere[w] && !hints[w] }) {
+		if slices.ContainsFunc(words(names(n)), func(w string) bool { return elsewhere[w] && !hints[w] }) && !describesLayout(n) {
 			return true
+		}
+	}
+	return false
+}
+
+// describesLayout reports whether n wraps the page's content, so that a name
+// such as "has-sidebar" says what is around that, not what n is.
+func describesLayout(n *html.Node) bool {
+	if slices.ContainsFunc(words(names(n)), func(w string) bool { return w == "has" || w == "with" || w == "no" || w == "layout" }) {
+		return true
+	}
+	seen := 0
+	for inner := range n.Descendants() {
+		if seen++; inner.Type == html.ElementNode && (inner.Data == "h1" || inner.Data == "main") || seen == 2000 {
+			return seen < 2000
 		}
 	}
 	return false

@@ -152,7 +152,11 @@ func (s *search) weigh(c *Candidate, pages [][]extract.Row, i int) {
 		}
 	}
 	total := max(len(c.outputs), 1)
-	c.cost += costSparse*(total-found-invalid-c.Evidence.Absent)/total + costInvalid*invalid/total
+	sparse := costSparse
+	if s.textual() {
+		sparse *= 2 // unlike a price, a text is seldom left out
+	}
+	c.cost += sparse*(total-found-invalid-c.Evidence.Absent)/total + costInvalid*invalid/total
 	if cut > 0 {
 		c.cost += costCutShort
 	}

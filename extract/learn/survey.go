@@ -59,15 +59,22 @@ func Survey(r Region) []Sighting {
 		add("title", at, "")
 	}
 	m := &namer{Region: r}
-	others := otherItems(r)
+	others, texts := otherItems(r), map[string]map[string]bool{}
 	for _, at := range r.spots() {
-		if !at.visible(r.page) || others[at.node] || !r.isItem() && chrome(at.node) || len(found) > 0 && at.key == found[0].at.key {
+		inTitle := len(found) > 0 && found[0].Name == "title" && (at.key == found[0].at.key || Region{node: found[0].at.node}.contains(at.node))
+		if !at.visible(r.page) || others[at.node] || inTitle || !r.isItem() && chrome(at.node) {
 			continue
 		}
 		if at, name := m.nameOf(at); name != "" {
+			if texts[name] == nil {
+				texts[name] = map[string]bool{}
+			}
+			texts[name][at.key] = true
 			add(name, at, "")
 		}
 	}
+	// A name with many values is a kind of markup, not a field.
+	found = slices.DeleteFunc(found, func(s Sighting) bool { return len(texts[s.Name]) > 2 && s.Name != "price" && s.Name != "title" })
 	for _, at := range r.links() {
 		if r.isItem() && at.node.Data == "img" && at.attr == "src" {
 			add("image", at.spot, extract.URL)
@@ -158,6 +165,12 @@ func otherItems(r Region) map[*html.Node]bool {
 // nameOf gives the name of the value at a spot, or "", and the spot with any label cut off.
 func (m *namer) nameOf(at spot) (spot, string) {
 	n := at.node
+	for cell := n; m.isItem() && cell != m.node && m.page.text(cell) == at.text; cell = cell.Parent {
+		if cell.Data == "td" && m.columnName(cell) != "" {
+			at.node, at.own = cell, 0
+			return at, m.columnName(cell)
+		}
+	}
 	if at.own > 0 {
 		before := elementBeforeText(at)
 		if before == nil || !strings.HasSuffix(m.page.text(before), ":") && !strings.HasPrefix(at.text, ":") {
@@ -177,10 +190,8 @@ func (m *namer) nameOf(at spot) (spot, string) {
 			return at, label
 		}
 	}
-	if n.Data == "td" && m.isItem() {
-		if name := m.columnName(n); name != "" {
-			return at, name
-		}
+	if m.inRunningText(n) {
+		return at, ""
 	}
 	// A wrapper of several values is not one, but running text may have links and emphasis in it.
 	values := Region{page: m.page, node: n}.values()
@@ -208,6 +219,14 @@ func (m *namer) nameOf(at spot) (spot, string) {
 		name = last
 	}
 	return at, name
+}
+
+// inRunningText reports whether n is a few words of a sentence.
+func (m *namer) inRunningText(n *html.Node) bool {
+	for n != m.node && m.page.text(n.Parent) == m.page.text(n) {
+		n = n.Parent
+	}
+	return n != m.node && looseText(n.Parent) > 40
 }
 
 // columnName gives the heading of a table cell's column.

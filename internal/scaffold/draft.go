@@ -1,8 +1,12 @@
 package scaffold
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"strconv"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/learn"
@@ -19,6 +23,30 @@ type Draft struct {
 
 // shownRows is how many rows a Draft has at most.
 const shownRows = 3
+
+// Print shows the rows, a field to a line.
+func (d *Draft) Print(w io.Writer) {
+	for _, row := range d.Rows {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		for i, v := range row.Values {
+			text := "null"
+			if !v.Null() {
+				text = strings.TrimSpace(quoteStart(cmp.Or(v.Text, strings.Join(v.Items, ", ")), 80) + " " + v.Currency)
+			}
+			fmt.Fprintf(table, "%s\t%s\n", d.Table.Columns[i].Name, text)
+		}
+		fmt.Fprintf(table, "_url\t%s\n\n", row.URL)
+		_ = table.Flush() // as with Fprintf, a closed output is not worth failing for
+	}
+}
+
+// quoteStart quotes scraped text, cut to a length.
+func quoteStart(text string, length int) string {
+	if runes := []rune(text); len(runes) > length {
+		text = string(runes[:length]) + "…"
+	}
+	return strconv.Quote(text)
+}
 
 func (d *drafter) draft() (*Draft, error) {
 	text := d.text()

@@ -20,9 +20,7 @@ func (d *drafter) fromExamples(ctx context.Context) error {
 	matches := d.rank(listings)
 	inItem := len(matches) > 0 && len(matches[0].rest) == 0
 	if whole && (!inItem || !d.isListing(listings) && !matches[0].listing.Main && d.showsOutside(matches[0])) {
-		d.details = []*learn.Page{d.start}
-		d.turnPage(ctx)
-		return d.exampleFields(&d.item, d.Examples, d.start.Whole(), nil, d.details[1:])
+		return d.onePage(ctx, func() error { return d.exampleFields(&d.item, d.Examples, d.start.Whole(), nil, d.details[1:]) })
 	}
 	found, err := d.search(ctx, matches)
 	if err != nil {

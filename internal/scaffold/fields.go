@@ -40,11 +40,7 @@ func (d *drafter) try(f extract.Field, each *extract.Source, pages []*learn.Page
 
 // note is the comment on a field's line.
 func (t *tried) note() string {
-	example := []rune(t.first)
-	if len(example) > 40 {
-		example = append(example[:40], '…')
-	}
-	note := fmt.Sprintf("such as %q", string(example))
+	note := "such as " + quoteStart(t.first, 40)
 	if t.found < t.rows {
 		note += fmt.Sprintf("; found in %d of %d", t.found, t.rows)
 	}
@@ -91,7 +87,7 @@ const maxFields = 16
 func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.Source) {
 	seen := map[string]bool{}
 	var kept []*tried
-	for _, region := range regions[:min(len(regions), 3)] {
+	for _, region := range regions[:min(len(regions), samples)] {
 		others := slices.DeleteFunc(slices.Clone(d.pagesOf(each)), func(p *learn.Page) bool { return p == region.Page() })
 		for _, sighting := range learn.Survey(region) {
 			if seen[sighting.Name] || len(kept) == maxFields || len(seen) == 3*maxFields || strings.HasSuffix(sighting.Name, "_currency") {
@@ -106,11 +102,11 @@ func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.So
 				}
 			}
 			f, _ := d.learnField(tasks)
-			if f == nil || f.found*2 < f.rows || f.found > 2 && len(f.values) == 1 && f.Type != extract.Bool ||
+			if f == nil || f.found*2 < f.rows || f.found > 1 && len(f.values) == 1 && f.Type != extract.Bool ||
 				slices.ContainsFunc(kept, func(other *tried) bool { return other.Source == f.Source }) {
 				continue
 			}
-			f.Optional = f.found < f.rows || !essential(f.Name)
+			f.Optional = f.found < f.rows || !essential(f.Name) && len(kept) > 0
 			kept = append(kept, f)
 			k.addField(f.Field, f.note())
 		}
@@ -119,7 +115,7 @@ func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.So
 
 // essential reports whether a row is of no use without the field. The others
 // are optional, since the few pages at hand cannot show that all have them.
-func essential(name string) bool { return name == "title" || name == "price" || learn.Identifies(name) }
+func essential(name string) bool { return name == "title" || name == "price" }
 
 // A schemaType is a schema.org type, and the fields that are worth having of it.
 type schemaType struct {
@@ -188,12 +184,12 @@ func (d *drafter) chooseKey() {
 		k, each = &d.list, d.list.Each
 	}
 	for _, identifies := range []func(string) bool{learn.Identifies, func(name string) bool { return name == "url" && each != nil }} {
-		for _, f := range k.Fields {
-			if !identifies(f.Name) || f.Optional || f.List {
+		for i, f := range k.Fields {
+			if !identifies(f.Name) || f.List {
 				continue
 			}
 			if t := d.try(f, each, d.pagesOf(each)); len(t.values) == t.rows {
-				k.Key = []string{f.Name}
+				k.Key, k.Fields[i].Optional = []string{f.Name}, false
 				return
 			}
 		}

@@ -30,14 +30,14 @@ func (d *drafter) link() error {
 	}
 	switch {
 	case len(d.list.Fields) == 0:
-		want := slices.DeleteFunc(slices.Clone(d.listing.Links), func(url string) bool { return url == "" })
+		want := d.itemLinks()
 		source, ok := usable(d.learner.Links(learn.LinkTask{Link: extract.Link{To: d.Kind}, Others: d.morePages(),
 			Examples: []learn.LinkExample{{Page: d.start, Want: want}}}))
 		if !ok {
 			return errNoLinks
 		}
 		d.list.addFollow(source, d.Kind, fmt.Sprintf("%d links on the first page", len(want)))
-		if d.second == nil && learn.NextLink(d.start) != "" {
+		if d.second == nil && learn.NextLink(d.start) != "" && d.listsOnlySome(want) {
 			d.chain()
 		}
 	case len(d.item.Fields) > 0:
@@ -94,6 +94,15 @@ func (d *drafter) chain() {
 	if source, ok := d.nextRule(d.details); ok {
 		d.item.addFollow(source, d.Kind, "each page leads to the next")
 	}
+}
+
+// listsOnlySome reports whether an item leads on to a page that the listing
+// lacks, as a manual's contents name its chapters but not their sections.
+func (d *drafter) listsOnlySome(links []string) bool {
+	return slices.ContainsFunc(d.details, func(page *learn.Page) bool {
+		next := learn.NextLink(page)
+		return next != "" && page != d.fetched[links[len(links)-1]] && !slices.Contains(links, next)
+	})
 }
 
 // itemLink learns the link from an item of the listing to its own page.

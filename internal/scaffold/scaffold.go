@@ -110,45 +110,53 @@ const samples = 4
 
 // sample fetches more of the listing's items, from all over it.
 func (d *drafter) sample(ctx context.Context) {
-	links := slices.DeleteFunc(slices.Clone(d.listing.Links), func(url string) bool { return url == "" })
-	var spread []string
-	for i := range min(samples, len(links)) {
-		spread = append(spread, links[i*(len(links)-1)/(samples-1)], links[i])
-	}
-	at := func(url string) bool { return d.fetched[url] != nil }
-	atHand := slices.DeleteFunc(slices.Clone(links), func(url string) bool { return !at(url) })
-	for i, url := range slices.Concat(atHand, everyOther(spread), spread) {
-		if len(d.details) >= samples && i >= len(atHand) || len(d.details) >= 3*samples {
-			break
-		}
-		if page := d.get(ctx, url); page != nil && page != d.start && !slices.Contains(d.details, page) {
+	keep := func(page *learn.Page) {
+		if page != nil && page != d.start && !slices.Contains(d.details, page) && len(d.details) < 3*samples {
 			d.details = append(d.details, page)
+		}
+	}
+	links := d.itemLinks()
+	for _, url := range links {
+		keep(d.fetched[url]) // in the search for the examples
+	}
+	// Every other one first; those between stand in for links that fail.
+	const steps = 2*samples - 2
+	for _, first := range []int{0, 1} {
+		for step := first; step <= steps && len(links) > 0 && len(d.details) < samples; step += 2 {
+			keep(d.get(ctx, links[step*(len(links)-1)/steps]))
 		}
 	}
 }
 
-func everyOther(all []string) []string {
-	var some []string
-	for pair := range slices.Chunk(all, 2) {
-		some = append(some, pair[0])
-	}
-	return some
+// itemLinks gives the pages that the listing's items lead to.
+func (d *drafter) itemLinks() []string {
+	return slices.DeleteFunc(slices.Clone(d.listing.Links), func(url string) bool { return url == "" })
 }
 
 // turnPage fetches the page after the start page, and keeps it if it is like that one.
 func (d *drafter) turnPage(ctx context.Context) {
 	next := learn.NextLink(d.start)
-	if d.listing != nil && slices.Contains(d.listing.Links, next) {
+	if slices.Contains(d.listing.Links, next) {
 		return // the first item, not more items
 	}
-	page := d.get(ctx, next)
-	switch {
-	case page == nil || page == d.start:
-	case d.listing == nil:
-		d.details = append(d.details, page)
-	case len(page.Rows(&d.listing.Each)) > 0:
+	if page := d.get(ctx, next); page != nil && page != d.start && len(page.Rows(&d.listing.Each)) > 0 {
 		d.second = page
 	}
+}
+
+// onePage finds the fields of a start page that is one item. The page after it
+// counts as another such item if it has them all.
+func (d *drafter) onePage(ctx context.Context, addFields func() error) error {
+	if next := d.get(ctx, learn.NextLink(d.start)); next != nil && next != d.start {
+		d.details = []*learn.Page{d.start, next}
+		lacking := func(f extract.Field) bool { return d.try(f, nil, d.details).found < len(d.details) }
+		if addFields() == nil && !slices.ContainsFunc(d.item.Fields, lacking) {
+			return nil
+		}
+		d.item.Fields, d.item.fieldNotes = nil, nil
+	}
+	d.details = []*learn.Page{d.start}
+	return addFields()
 }
 
 var errNoFields = errors.New("no repeated items, structured data or labelled values were found on the page; " +
@@ -157,20 +165,24 @@ var errNoFields = errors.New("no repeated items, structured data or labelled val
 // unaided takes the fields that the pages themselves name.
 func (d *drafter) unaided(ctx context.Context) error {
 	listings := learn.Listings(d.start)
-	if len(listings) == 0 || !d.isListing(listings) {
-		d.details = []*learn.Page{d.start}
-		d.turnPage(ctx)
-		if !d.structuredFields() {
-			d.surveyFields(&d.item, d.detailRegions(), nil)
-		}
-	} else {
-		d.listing = &listings[0]
-		d.turnPage(ctx)
-		d.sample(ctx)
-		if !d.structuredFields() {
-			d.surveyListing()
-		}
+	if !d.isListing(listings) {
+		return d.onePage(ctx, func() error {
+			if !d.structuredFields() {
+				d.surveyFields(&d.item, d.detailRegions()[:1], nil)
+			}
+			return d.needFields()
+		})
 	}
+	d.listing = &listings[0]
+	d.turnPage(ctx)
+	d.sample(ctx)
+	if !d.structuredFields() {
+		d.surveyListing()
+	}
+	return d.needFields()
+}
+
+func (d *drafter) needFields() error {
 	if len(d.item.Fields)+len(d.list.Fields) == 0 {
 		return errNoFields
 	}

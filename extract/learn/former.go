@@ -1,0 +1,81 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/clean"
+)
+
+// former reports whether the price at a spot is shown as the one that no longer
+// applies: struck through, named so, or beside a lower one.
+func (f *finder) former(r Region, s spot) bool {
+	if !f.numeric() || formerly.anyIn(f.field.Name) {
+		return false
+	}
+	// The element that says so may wrap the value, or be wrapped with it.
+	n := s.node
+	for s.attr == "" && s.own == 0 && wrapped(r.page, n) != nil {
+		n = wrapped(r.page, n)
+	}
+	for depth := 0; n != nil && n != r.node; n, depth = n.Parent, depth+1 {
+		alone := depth == 0 || len(r.page.text(n)) <= len(s.text)+24 && countNumbers(r.page.text(n)) <= countNumbers(s.text)
+		if !isJSON(n) && clean.Struck(n) || alone && (formerly.anyIn(names(n)) || formerly.anyIn(r.page.text(n))) {
+			return true
+		}
+		if alone && f.besideLower(r.page, n, s.text) {
+			return true
+		}
+	}
+	return false
+}
+
+// wrapped gives the child that holds all of n's text, if there is one.
+func wrapped(p *Page, n *html.Node) *html.Node {
+	for child := range n.ChildNodes() {
+		if text := p.text(child); text != "" && text == p.text(n) {
+			return child
+		}
+	}
+	return nil
+}
+
+func countNumbers(text string) int {
+	count := 0
+	for _, word := range strings.Fields(text) {
+		if hasDigit(word) {
+			count++
+		}
+	}
+	return count
+}
+
+// besideLower reports whether an element next to n holds just a price that is
+// lower than text's, but not so much lower as a fee or an instalment is.
+func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
+	if f.field.Type != extract.Price || isJSON(n) {
+		return false
+	}
+	auto, _ := clean.ParseLocale("auto")
+	price, err := clean.Price(text, auto)
+	if err != nil {
+		return false
+	}
+	ours := price.Amount.Decimal()
+	for _, beside := range []*html.Node{previousElement(n), nextElement(n)} {
+		text := p.text(beside)
+		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)) {
+			continue
+		}
+		other, err := clean.Price(text, auto)
+		if theirs := other.Amount.Decimal(); err == nil && other.Currency == price.Currency &&
+			theirs.LessThan(ours) && theirs.Add(theirs).GreaterThanOrEqual(ours) {
+			return true
+		}
+	}
+	return false
+}
+
