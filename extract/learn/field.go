@@ -116,6 +116,11 @@ func (s *search) draw(e Example) []*Candidate {
 		spots = slices.DeleteFunc(spots, func(at spot) bool { return s.former(e.Region, at) })
 	}
 	spots = spots[:min(len(spots), maxSeedSpots)]
+	for i, outer := range spots {
+		spots[i].loose = outer.attr == "" && outer.own == 0 && slices.ContainsFunc(spots, func(at spot) bool {
+			return at.attr == "" && at.own == 0 && len(at.text) < len(outer.text) && Region{node: outer.node}.contains(at.node)
+		})
+	}
 	if s.Field.Capture != "" {
 		for _, at := range spots {
 			at.capture = s.Field.Capture

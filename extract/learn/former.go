@@ -78,4 +78,3 @@ func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
 	}
 	return false
 }
-

@@ -61,6 +61,9 @@ func Identifies(name string) bool {
 	})
 }
 
+// Titles reports whether a field's name says that it holds the text by which listings show an item.
+func Titles(name string) bool { return hintsFor(name)["title"] }
+
 // Types gives the types that a named text may have, the likeliest first. The last is text.
 func Types(name, text string) []extract.Type {
 	var types []extract.Type

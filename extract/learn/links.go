@@ -2,6 +2,7 @@ package learn
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -172,7 +173,7 @@ func (s *linkSearch) draw(p *Page, at link, many bool, drawn *pool) {
 		if onward.anyIn(label) {
 			cost = costLabel + 4
 		}
-		add(extract.Source{CSS: "a:contains(" + quoteCSS(label) + ")"}, cost)
+		add(extract.Source{CSS: `a:matches(^\s*` + regexp.QuoteMeta(p.text(at.node)) + `\s*$)`}, cost) // :contains would take "The Next Day" too
 	}
 	if current := currentBefore(p, at.node); current != nil && !many {
 		for _, step := range sturdiest(m.steps(current), 3) {

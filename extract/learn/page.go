@@ -39,6 +39,7 @@ type spot struct {
 	key  string // textKey(text)
 
 	capture string // what leaves only the value, if the text has more
+	loose   bool   // the value is all of an element within this one, but not all of this one
 }
 
 // visible reports whether the spot is content, not a copy of it kept for machines.

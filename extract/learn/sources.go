@@ -17,6 +17,7 @@ const (
 	costCapture   = 22
 	costOwnText   = 18
 	costHidden    = 15
+	costLoose     = 40 // it holds other things besides the element that has the value
 	costEcho      = 30 // the rule has a word of the value in it
 )
 
@@ -25,6 +26,9 @@ func (m *namer) sources(s spot, list bool, add func(extract.Source, int)) {
 	extra := 0
 	if aside(s.node, m.node, m.hints) {
 		extra += costAside
+	}
+	if s.loose {
+		extra += costLoose
 	}
 	if s.capture != "" {
 		extra += costCapture
@@ -82,7 +86,7 @@ func (m *namer) attrCost(s spot) int {
 // placeCost is for where an element sits: a breadcrumb or a hidden banner
 // repeats a value, and a wrapper may come to hold more than it.
 func placeCost(s spot) int {
-	for n := s.node; n != nil; n = n.Parent {
+	for n := s.node; n != nil && s.attr != "href"; n = n.Parent {
 		if attr(n, "aria-hidden") == "true" || slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) ||
 			n.Data == "nav" || strings.Contains(strings.ToLower(attr(n, "class")), "breadcrumb") {
 			return costHidden

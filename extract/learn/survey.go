@@ -223,10 +223,12 @@ func (m *namer) nameOf(at spot) (spot, string) {
 
 // inRunningText reports whether n is a few words of a sentence.
 func (m *namer) inRunningText(n *html.Node) bool {
-	for n != m.node && m.page.text(n.Parent) == m.page.text(n) {
-		n = n.Parent
+	for depth := 0; n != m.node && depth < 3; n, depth = n.Parent, depth+1 {
+		if looseText(n.Parent) > 40 {
+			return true
+		}
 	}
-	return n != m.node && looseText(n.Parent) > 40
+	return false
 }
 
 // columnName gives the heading of a table cell's column.

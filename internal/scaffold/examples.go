@@ -3,6 +3,7 @@ package scaffold
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -10,8 +11,11 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract/learn"
 )
 
-// maxSearched bounds how many of a listing's pages are fetched to find the examples.
-const maxSearched = 100
+// The search for the examples fetches at most so many pages, of which so many are the listing's own.
+const (
+	maxSearched = 100
+	maxTurned   = 5
+)
 
 // fromExamples finds the item that the examples describe, and a rule for each of them.
 func (d *drafter) fromExamples(ctx context.Context) error {
@@ -26,7 +30,7 @@ func (d *drafter) fromExamples(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.listing = found.listing
+	d.listing = found.first
 	d.turnPage(ctx)
 	onListing := d.Examples
 	if len(found.rest) > 0 {
@@ -54,6 +58,7 @@ func (d *drafter) showsOutside(m match) bool {
 // A match is one item of a listing, and the examples that it does not show.
 type match struct {
 	listing *learn.Listing
+	first   *learn.Listing // the same listing on the start page
 	item    int
 	rest    []Example
 	inLink  bool // its URL has an example in it
@@ -66,7 +71,7 @@ func (d *drafter) rank(listings []learn.Listing) []match {
 	var matches []match
 	for i := range listings {
 		for item, region := range listings[i].Items {
-			m := match{listing: &listings[i], item: item, rest: d.missing(region, d.Examples)}
+			m := match{listing: &listings[i], first: &listings[i], item: item, rest: d.missing(region, d.Examples)}
 			m.inLink = slices.ContainsFunc(m.rest, func(e Example) bool {
 				slug := strings.ToLower(strings.ReplaceAll(e.Values[0], " ", "-"))
 				return len(slug) > 3 && strings.Contains(strings.ToLower(m.link()), slug)
@@ -87,11 +92,62 @@ func (d *drafter) rank(listings []learn.Listing) []match {
 	return matches
 }
 
+func isTitle(e Example) bool { return learn.Titles(e.Name) }
+
+func (d *drafter) showsTitle(m match) bool {
+	return slices.ContainsFunc(d.Examples, isTitle) && !slices.ContainsFunc(m.rest, isTitle)
+}
+
+// candidates gives the items in the order in which to search them, turning the
+// listing's pages as needed. A title is looked for on those pages first, which
+// takes one request for many items.
+func (d *drafter) candidates(ctx context.Context, matches []match) iter.Seq[match] {
+	return func(yield func(match) bool) {
+		if len(matches) == 0 {
+			return
+		}
+		first, page, turned := matches[0].first, d.start, 0
+		turn := func() []match {
+			if turned++; turned > maxTurned || slices.Contains(first.Links, learn.NextLink(page)) {
+				return nil
+			}
+			next := d.get(ctx, learn.NextLink(page))
+			if next == nil {
+				return nil
+			}
+			page = next
+			more := d.rank(slices.DeleteFunc(learn.Listings(page), func(l learn.Listing) bool { return l.Each != first.Each }))
+			for i := range more {
+				more[i].first = first
+			}
+			return more
+		}
+		for slices.ContainsFunc(d.Examples, isTitle) && !slices.ContainsFunc(matches, func(m match) bool { return m.inLink || d.showsTitle(m) }) {
+			more := turn()
+			if len(more) == 0 {
+				break
+			}
+			if d.showsTitle(more[0]) {
+				matches = append(more[:1:1], matches...)
+			} else {
+				matches = append(matches, more...)
+			}
+		}
+		for ; len(matches) > 0; matches = turn() {
+			for _, m := range matches {
+				if !yield(m) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // search finds the item that, with its page, shows every example.
 func (d *drafter) search(ctx context.Context, matches []match) (match, error) {
 	closest, where := d.missing(d.start.Whole(), d.Examples), d.start
-	searched := map[*learn.Page]bool{}
-	for _, m := range matches {
+	searched, titled := map[*learn.Page]bool{}, false
+	for m := range d.candidates(ctx, matches) {
 		if len(m.rest) == 0 {
 			return m, nil
 		}
@@ -107,8 +163,8 @@ func (d *drafter) search(ctx context.Context, matches []match) (match, error) {
 		if len(missing) < len(closest) || len(missing) == len(closest) && len(m.rest) < len(d.Examples) && where == d.start {
 			closest, where = missing, page
 		}
-		// Once a page has shown something that the listing does not, the item is found, and the rest is mistyped.
-		if len(d.fetched) > maxSearched || len(missing) < len(m.rest) && len(m.rest) < len(d.Examples) && len(d.fetched) > 2*samples {
+		// Once the listing has shown an item's title, another page is not worth looking for.
+		if titled = titled || d.showsTitle(m); len(d.fetched) > maxSearched || titled && len(searched) >= samples {
 			break
 		}
 	}
@@ -159,8 +215,7 @@ func (d *drafter) exampleFields(k *kind, examples []Example, r learn.Region, eac
 		if f == nil {
 			return fmt.Errorf("field %q: %s; give the values of another item as examples", e.Name, why)
 		}
-		f.Optional = f.found < f.rows
-		k.addField(f.Field, f.note())
+		k.addTried(f)
 	}
 	return nil
 }

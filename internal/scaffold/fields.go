@@ -106,16 +106,18 @@ func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.So
 				slices.ContainsFunc(kept, func(other *tried) bool { return other.Source == f.Source }) {
 				continue
 			}
-			f.Optional = f.found < f.rows || !essential(f.Name) && len(kept) > 0
 			kept = append(kept, f)
-			k.addField(f.Field, f.note())
+			k.addTried(f)
 		}
 	}
 }
 
-// essential reports whether a row is of no use without the field. The others
-// are optional, since the few pages at hand cannot show that all have them.
-func essential(name string) bool { return name == "title" || name == "price" }
+// addTried adds a field. It is required only if a row is of no use without it,
+// since the few pages at hand cannot show that all have it.
+func (k *kind) addTried(f *tried) {
+	f.Optional = f.found < f.rows || len(k.Fields) > 0 && f.Name != "title" && f.Name != "price"
+	k.addField(f.Field, f.note())
+}
 
 // A schemaType is a schema.org type, and the fields that are worth having of it.
 type schemaType struct {
@@ -170,8 +172,7 @@ func (d *drafter) structuredFields() bool {
 	}
 	for _, known := range slices.Concat(t.fields, anyTypeFields) {
 		if f := d.try(t.field(known), nil, d.details); f.found > 0 && f.invalid == 0 {
-			f.Optional = f.found < f.rows || !essential(f.Name)
-			d.item.addField(f.Field, f.note())
+			d.item.addTried(f)
 		}
 	}
 	return true

@@ -122,6 +122,7 @@ func TestDraftGivesEveryRow(t *testing.T) {
 	}{
 		{"examples on an item's page", mill(link, detail), []string{"title=Durum flour", "price=6,40 €", "sku=00419"}, "title=NAME price=AMOUNTEUR sku=CODE", "sku"},
 		{"examples that the listing gives no sign of", mill(link, detail), []string{"milled=14.03.2026", "sku=00422"}, "milled=2026-03-DAY sku=CODE", "sku"},
+		{"examples on the listing's next page", mill(link, detail), []string{"title=Teff flour", "sku=00434"}, "title=NAME sku=CODE", "sku"},
 		{"a price typed as a program writes it", mill(link, detail), []string{"title=Rye flour", "price=3.10"}, "title=NAME price=AMOUNTEUR", ""},
 		{"examples on the listing", mill(card, detail), []string{"title=Spelt flour", "price=4,20 €"}, "title=NAME price=AMOUNTEUR url=" + origin + "LINK", "url"},
 		{"examples on both", mill(card, `<h1>Mehl</h1><i class="nr">CODE</i>`), []string{"price=4,20 €", "sku=00413"}, "price=AMOUNTEUR sku=CODE", "sku"},
