@@ -120,6 +120,12 @@ func newReport(site string, now time.Time) Report {
 	return Report{Site: site, Run: now.Format(runLayout), StartedAt: now, Rejects: []RejectCause{}, Warnings: []string{}}
 }
 
+// NeverBegan stands in for the report of a run that err kept from beginning.
+func NeverBegan(site string, err error) *Report {
+	now := time.Now().UTC()
+	return &Report{Status: statusOf(err), Site: site, StartedAt: now, EndedAt: now, Error: err.Error()}
+}
+
 // countReject returns how many rows the cause has now rejected.
 func (r *Report) countReject(kind, url string, e gate.Error) int {
 	i := slices.IndexFunc(r.Rejects, func(c RejectCause) bool { return c.Kind == kind && c.Field == e.Field && c.Rule == e.Rule })
@@ -150,6 +156,17 @@ func (r *Report) addSummary(s gate.Summary) {
 	for _, w := range s.Warnings {
 		r.Warnings = append(r.Warnings, w.Message)
 	}
+}
+
+// Concerns are the gate's warnings that are not routine, and so worth an alert.
+func (r *Report) Concerns() []string {
+	var messages []string
+	for _, w := range r.Gate.Warnings {
+		if w.Code != gate.WarnMissing {
+			messages = append(messages, w.Message)
+		}
+	}
+	return messages
 }
 
 // LatestReport reads the report of the latest run in a site's folder. If there

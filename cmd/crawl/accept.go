@@ -26,6 +26,9 @@ held.jsonl, and take the site as it is now for the new normal.`,
 			if err != nil {
 				return fmt.Errorf("%s: %w", plan.Site.Name, err)
 			}
+			if report, err := crawler.LatestReport(a.options().Dir(plan)); err == nil {
+				a.writePage(plan, report, a.nextSteps(args[0], report))
+			}
 			fmt.Fprintf(a.stderr, "%s: accepted. Held rows: %s.\nTo go on: %s\n", plan.Site.Name, describeRows(rows), a.commandLine("run", args[0]))
 			return nil
 		},

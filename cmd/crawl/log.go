@@ -26,6 +26,8 @@ func (a *app) newLogger() (*zap.Logger, error) {
 	switch {
 	case a.verbose:
 		level = zap.DebugLevel
+	case a.quiet && a.logFormat == "json": // the summary is a log line then
+		level = zap.ErrorLevel
 	case a.quiet:
 		level = zap.FatalLevel
 	}

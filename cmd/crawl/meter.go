@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/gatecrawl/gatecrawl/crawler"
+	"github.com/gatecrawl/gatecrawl/internal/reportpage"
 )
 
 // logProgressEvery is how often progress is logged where there is no terminal.
@@ -60,7 +61,7 @@ func (m *meter) show() {
 	case m.app.stderr.terminal != nil && m.app.logFormat == "text":
 		line := fmt.Sprintf("%d pages, %d rows, %.1f pages/s, %d rejected", pages, rows, rate, rejected)
 		if weakest != "" {
-			line += fmt.Sprintf(", weakest: %s %s", weakest, percent(coverage))
+			line += fmt.Sprintf(", weakest: %s %s", weakest, reportpage.Percent(coverage))
 		}
 		m.app.stderr.setLive(line)
 	case time.Since(m.loggedAt) >= logProgressEvery:

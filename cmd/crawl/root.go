@@ -54,6 +54,9 @@ Exit codes: 0 finished, 1 failed, 2 bad usage or site file, 3 halted by the gate
 	root.AddCommand(
 		a.runCommand(),
 		a.acceptCommand(),
+		a.statusCommand(),
+		a.replayCommand(),
+		a.workerCommand(),
 		a.repairCommand(),
 		a.initCommand(),
 	)

@@ -1,26 +1,25 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"io"
-	"os"
-	"strings"
+	"fmt"
 	"sync"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/gatecrawl/gatecrawl/crawler"
+	"github.com/gatecrawl/gatecrawl/crawler/archive"
+	"github.com/gatecrawl/gatecrawl/crawler/cluster"
+	"github.com/gatecrawl/gatecrawl/internal/metrics"
 	"github.com/gatecrawl/gatecrawl/sites"
 )
 
 type runFlags struct {
-	fresh, fullParse   bool
-	maxPages, parallel int
-	start              []string
-	startFile, kind    string
+	fresh, fullParse, archive bool
+	maxPages, parallel        int
+	metricsAddr, metricsFile  string
+	start                     startFlags
+	nats                      cluster.Options
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -40,11 +39,13 @@ Otherwise a new pass begins, which appends only new and changed rows.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&f.fresh, "fresh", false, "begin a new pass instead of resuming; nothing is deleted")
 	flags.IntVar(&f.maxPages, "max-pages", 0, "stop after this many pages of each site")
-	flags.StringArrayVar(&f.start, "start", nil, "begin with this `URL` instead of the site's own; may be repeated")
-	flags.StringVar(&f.startFile, "start-file", "", "begin with the URLs in this `file`, one a line; - is standard input")
-	flags.StringVar(&f.kind, "kind", "", "the page kind of the URLs given by --start and --start-file")
 	flags.BoolVar(&f.fullParse, "full-parse", false, "parse whole pages, not only what the rules can reach")
+	flags.BoolVar(&f.archive, "archive", false, "keep every page as WARC, for crawl replay")
 	flags.IntVar(&f.parallel, "parallel", 16, "the most sites that run at once")
+	flags.StringVar(&f.metricsAddr, "metrics-addr", "", "serve Prometheus metrics on this loopback `address` while running")
+	flags.StringVar(&f.metricsFile, "metrics-file", "", "write Prometheus metrics to this `file` as each site ends")
+	f.start.register(flags)
+	registerNATS(flags, &f.nats, "hand the visits to workers through the NATS server at this `URL`")
 	return cmd
 }
 
@@ -52,72 +53,83 @@ func (a *app) runSites(ctx context.Context, args []string, f runFlags) error {
 	if f.maxPages < 0 || f.parallel < 1 {
 		return usagef("--max-pages cannot be negative, and --parallel is at least 1")
 	}
-	start, err := a.startURLs(f)
+	siteOptions, err := a.startOptions(f.start)
 	if err != nil {
 		return err
 	}
-	names, plans, err := openSites(args, sites.Options{Start: start, StartKind: f.kind})
+	if f.nats.URL != "" {
+		siteOptions.Env = envWithoutSecrets
+	}
+	names, plans, err := openSites(args, siteOptions)
 	if err != nil {
 		return err
 	}
 
-	o := a.options()
-	o.Fresh, o.MaxPages, o.FullParse = f.fresh, f.maxPages, f.fullParse
-	o.Pool = crawler.NewPool(min(f.parallel, len(plans)))
-	defer o.Pool.Close()
-	meter := a.newMeter()
-	defer meter.close()
+	n := night{app: a, flags: f, options: a.options(), meter: a.newMeter(), metrics: metrics.New()}
+	defer n.meter.close()
+	n.options.Fresh, n.options.MaxPages, n.options.FullParse = f.fresh, f.maxPages, f.fullParse
+	if f.nats.URL != "" {
+		nats, err := a.connectFor(ctx, f.nats, plans)
+		if err != nil {
+			return err
+		}
+		defer nats.Close()
+		n.options.Fetcher, n.options.Visitors = nil, []crawler.VisitorFunc{nats.Coordinate}
+	}
+	if f.metricsAddr != "" {
+		server, err := n.metrics.Serve(f.metricsAddr)
+		if err != nil {
+			return usagef("--metrics-addr: %w", err)
+		}
+		defer server.Close() //nolint:errcheck // the process is ending
+	}
+	n.options.Pool = crawler.NewPool(min(f.parallel, len(plans)))
+	defer n.options.Pool.Close()
 
 	errs := make([]error, len(plans))
 	var running sync.WaitGroup
 	for i, plan := range plans {
-		running.Go(func() {
-			o := o
-			o.OnProgress = meter.watch(plan.Site.Name)
-			var report *crawler.Report
-			report, errs[i] = crawler.Run(ctx, plan, o)
-			a.printOutcome(outcome{names[i], plan, report, errs[i]})
-		})
+		running.Go(func() { errs[i] = n.runSite(ctx, names[i], plan) })
 	}
 	running.Wait()
 	return gravest(errs...)
 }
 
-func (a *app) startURLs(f runFlags) ([]string, error) {
-	urls := f.start
-	if f.startFile != "" {
-		listed, err := a.readStartFile(f.startFile)
-		if err != nil {
-			return nil, usagef("--start-file: %w", err)
-		}
-		if len(listed) == 0 {
-			return nil, usagef("--start-file: %s lists no URL", f.startFile)
-		}
-		urls = append(urls, listed...)
-	}
-	if f.kind != "" && len(urls) == 0 {
-		return nil, usagef("--kind goes with --start or --start-file")
-	}
-	return urls, nil
+// A night is what the sites of one command share.
+type night struct {
+	*app
+	flags   runFlags
+	options crawler.Options
+	meter   *meter
+	metrics *metrics.Metrics
+
+	metricsFileMu sync.Mutex // so that the last to write has every site
 }
 
-// readStartFile skips blank lines and # comments.
-func (a *app) readStartFile(name string) ([]string, error) {
-	var source io.Reader = a.stdin
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close() //nolint:errcheck // only read
-		source = file
+func (n *night) runSite(ctx context.Context, arg string, plan *sites.Plan) error {
+	o, name := n.options, plan.Site.Name
+	watch := n.meter.watch(name)
+	o.OnProgress = func(p crawler.Progress) {
+		watch(p)
+		n.metrics.Progress(name, p)
 	}
-	var urls []string
-	lines := bufio.NewScanner(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
-	for lines.Scan() {
-		if url := strings.Trim(strings.TrimSpace(lines.Text()), `"`); url != "" && !strings.HasPrefix(url, "#") {
-			urls = append(urls, url)
-		}
+	if n.flags.archive {
+		o.Visitors = append(o.Visitors[:len(o.Visitors):len(o.Visitors)], archive.Recorder(o.Dir(plan)))
 	}
-	return urls, lines.Err()
+	report, err := crawler.Run(ctx, plan, o)
+	n.printOutcome(outcome{arg, plan, report, err})
+	if report == nil {
+		report = crawler.NeverBegan(name, err)
+	}
+
+	n.metrics.Ended(report)
+	if file := n.flags.metricsFile; file != "" {
+		n.metricsFileMu.Lock()
+		if err := n.metrics.WriteFile(file); err != nil {
+			n.printError(fmt.Errorf("--metrics-file: %w", err))
+		}
+		n.metricsFileMu.Unlock()
+	}
+	n.alert(ctx, arg, plan, report)
+	return err
 }

@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -14,24 +12,13 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/crawler"
 	"github.com/gatecrawl/gatecrawl/gate"
-	"github.com/gatecrawl/gatecrawl/sites"
+	"github.com/gatecrawl/gatecrawl/internal/reportpage"
 )
 
-// An outcome is how one site's run ended.
-type outcome struct {
-	arg    string // the site as the command line named it
-	plan   *sites.Plan
-	report *crawler.Report // nil if the run never began
-	err    error
-}
-
-// printOutcome writes a run's closing summary in one piece.
-func (a *app) printOutcome(o outcome) {
+// printSummary writes a run's closing summary in one piece.
+func (a *app) printSummary(o outcome, steps []reportpage.Step) {
 	report := o.report
 	switch {
-	case report == nil:
-		a.printError(fmt.Errorf("%s: %w", o.plan.Site.Name, o.err))
-		return
 	case a.quiet && o.err == nil:
 		return
 	case a.logFormat == "json":
@@ -49,10 +36,8 @@ func (a *app) printOutcome(o outcome) {
 	}
 	fmt.Fprintf(&b, "  rows    %s\n  output  %s%c\n", describeRows(report.Rows), a.options().Dir(o.plan), filepath.Separator)
 	writeCoverage(&b, report.Gate.Kinds)
-	for _, warning := range report.Gate.Warnings {
-		if warning.Code != gate.WarnMissing { // the table shows those
-			fmt.Fprintf(&b, "  warning: %s\n", warning.Message)
-		}
+	for _, warning := range report.Concerns() {
+		fmt.Fprintf(&b, "  warning: %s\n", warning)
 	}
 	switch report.Status {
 	case crawler.Halted:
@@ -60,8 +45,11 @@ func (a *app) printOutcome(o outcome) {
 	case crawler.Failed:
 		fmt.Fprintf(&b, "\n  %s\n", report.Error)
 	}
-	if steps := a.nextSteps(o.arg, report); len(steps) > 0 {
-		fmt.Fprintf(&b, "\n  Next:\n    %s\n", strings.Join(steps, "\n    "))
+	if len(steps) > 0 {
+		b.WriteString("\n  Next:\n")
+	}
+	for _, step := range steps {
+		fmt.Fprintf(&b, "    %s   # %s\n", step.Command, step.Why)
 	}
 	fmt.Fprint(a.stderr, b.String())
 }
@@ -94,9 +82,6 @@ func describeRows(r crawler.RowCounts) string {
 		count{r.Rejected, "rejected"}, count{r.Held, "held"})
 }
 
-// percent rounds down, so that 100% means every row.
-func percent(share float64) string { return fmt.Sprintf("%g%%", math.Floor(share*1000+1e-9)/10) }
-
 func writeCoverage(b *strings.Builder, kinds []gate.KindSummary) {
 	for _, kind := range kinds {
 		if kind.Rows == 0 {
@@ -108,9 +93,9 @@ func writeCoverage(b *strings.Builder, kinds []gate.KindSummary) {
 		for _, field := range kind.Fields {
 			baseline := "-"
 			if field.Baseline != nil {
-				baseline = percent(*field.Baseline)
+				baseline = reportpage.Percent(*field.Baseline)
 			}
-			fmt.Fprintf(table, "    %s\t%s\t%s\t%d\t%d\n", field.Field, percent(field.Share), baseline, field.Missing, field.Invalid)
+			fmt.Fprintf(table, "    %s\t%s\t%s\t%d\t%d\n", field.Field, reportpage.Percent(field.Share), baseline, field.Missing, field.Invalid)
 		}
 		_ = table.Flush() // a Builder cannot fail
 	}
@@ -135,44 +120,4 @@ func writeSighting(b *strings.Builder, when string, s *gate.Sighting) {
 	default:
 		fmt.Fprintf(b, "      %s  %q in %s\n", when, s.Value, s.Markup)
 	}
-}
-
-// nextSteps says what to run after a run that did not finish.
-func (a *app) nextSteps(site string, report *crawler.Report) []string {
-	step := func(command, why string) string { return a.commandLine(command, site) + "   # " + why }
-	if report.Import || report.Status == crawler.Finished {
-		return nil
-	}
-	if report.Halt == nil || report.Accepted {
-		return []string{step("run", "goes on where this run stopped")}
-	}
-	switch report.Halt.Reason {
-	case gate.ReasonBlocked:
-		return []string{step("run", "later, or with a longer fetch.delay; goes on where this run stopped")}
-	case gate.ReasonLogin:
-		return []string{step("run", "once the login works again; goes on where this run stopped")}
-	case gate.ReasonDown:
-		return []string{step("run", "once the site is back; goes on where this run stopped")}
-	}
-	return []string{
-		step("repair", "proposes new rules, with evidence; --write applies them"),
-		step("accept", "or this, if the change is harmless"),
-		step("run", "then goes on"),
-	}
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// commandLine is a command that can be pasted into a shell.
-func (a *app) commandLine(command, site string) string {
-	words := []string{"crawl", command, site}
-	if a.out != "out" {
-		words = append(words, "--out", a.out)
-	}
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

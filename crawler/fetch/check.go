@@ -45,7 +45,7 @@ func (c *checker) filled(text string, path ...string) (value string, known bool)
 	for _, message := range missing {
 		c.problems = append(c.problems, Problem{path, message})
 	}
-	return c.env.expand(text), len(missing) == 0
+	return c.env.Expand(text), len(missing) == 0
 }
 
 func (c *checker) headerValue(text string, path ...string) {

@@ -55,7 +55,7 @@ func (c concealer) user(written string) string {
 	if written == "" {
 		return ""
 	}
-	credentials := c.env.expand(unescape(url.PathUnescape, written))
+	credentials := c.env.Expand(unescape(url.PathUnescape, written))
 	name, password, _ := strings.Cut(credentials, ":")
 	header, placeholder := basicAuth(name, password), ""
 	for _, v := range c.vaults {

@@ -47,12 +47,12 @@ type cookies struct {
 func newCookies(o Options, env Env) (*cookies, error) {
 	c := &cookies{session: newJar()}
 	for _, name := range slices.Sorted(maps.Keys(o.Cookies)) {
-		value := env.expand(o.Cookies[name])
+		value := env.Expand(o.Cookies[name])
 		c.configured = append(c.configured, &http.Cookie{Name: name, Value: value, HttpOnly: value != o.Cookies[name]})
 	}
 	var err error
 	if o.Login != nil && o.Login.CookiesFile != "" {
-		c.file, err = readCookiesFile(env.expand(o.Login.CookiesFile))
+		c.file, err = readCookiesFile(env.Expand(o.Login.CookiesFile))
 	}
 	return c, err
 }

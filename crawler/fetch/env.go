@@ -24,7 +24,8 @@ func (env Env) value(name string) string {
 	return strings.TrimRight(value, "\r\n")
 }
 
-func (env Env) expand(text string) string {
+// Expand fills in each ${NAME}. The result may be a secret.
+func (env Env) Expand(text string) string {
 	return replaceVariables(text, env.value)
 }
 
@@ -48,10 +49,10 @@ func (env Env) Missing(text string) []string {
 // port, as in ${SHOP}/list. Those say where requests go, and are no secrets.
 func (env Env) ExpandHost(rawURL string) string {
 	if at := variablePattern.FindStringIndex(rawURL); at != nil && at[0] == 0 {
-		rawURL = env.expand(rawURL[:at[1]]) + rawURL[at[1]:]
+		rawURL = env.Expand(rawURL[:at[1]]) + rawURL[at[1]:]
 	}
 	parts := splitURL(rawURL)
-	parts.host = env.expand(parts.host)
+	parts.host = env.Expand(parts.host)
 	return parts.String()
 }
 

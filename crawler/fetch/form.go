@@ -150,7 +150,7 @@ func (l *login) submission(pageURL string, page, form *goquery.Selection) (Reque
 	}
 	values := formValues(form)
 	for name, value := range l.Fields {
-		values.Set(name, l.client.secrets.env.expand(value))
+		values.Set(name, l.client.secrets.env.Expand(value))
 	}
 	from, _ := parseURL(pageURL) // it has just been fetched
 	from.User = nil

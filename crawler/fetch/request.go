@@ -15,22 +15,22 @@ const formType = "application/x-www-form-urlencoded"
 // setHeaders builds the headers that most requests share without a copy.
 func (c *Client) setHeaders(env Env) {
 	c.anyHeader = http.Header{
-		"User-Agent":      {env.expand(c.options.UserAgent)},
+		"User-Agent":      {env.Expand(c.options.UserAgent)},
 		"Accept":          {"*/*"},
 		"Accept-Encoding": {acceptEncoding},
 	}
 	c.ownHeader = maps.Clone(c.anyHeader)
 	for name, value := range c.options.Headers {
 		if !strings.EqualFold(name, "User-Agent") { // WithDefaults has seen to it
-			c.ownHeader.Set(name, env.expand(value))
+			c.ownHeader.Set(name, env.Expand(value))
 		}
 	}
 	switch login := c.options.Login; {
 	case login == nil:
 	case login.Basic != nil:
-		c.ownHeader.Set("Authorization", basicAuth(env.expand(login.Basic.User), env.expand(login.Basic.Password)))
+		c.ownHeader.Set("Authorization", basicAuth(env.Expand(login.Basic.User), env.Expand(login.Basic.Password)))
 	case login.Bearer != "":
-		c.ownHeader.Set("Authorization", "Bearer "+strings.TrimPrefix(env.expand(login.Bearer), "Bearer "))
+		c.ownHeader.Set("Authorization", "Bearer "+strings.TrimPrefix(env.Expand(login.Bearer), "Bearer "))
 	}
 }
 

@@ -21,10 +21,10 @@ func (c *Client) sendVia(x *exchange, req *http.Request) (*Response, error) {
 		return nil, &Error{Cause: BadRequest, Message: viaCannotInteract}
 	}
 	via, env := c.options.Via, c.secrets.env
-	api, _ := parseURL(env.expand(via.BaseURL)) // Options.Check has seen it
+	api, _ := parseURL(env.Expand(via.BaseURL)) // Options.Check has seen it
 	api.RawQuery = via.query(api.Query(), target, x.Render).Encode()
 	header := maps.Clone(c.anyHeader)
-	header.Set("X-API-Key", env.expand(via.Key))
+	header.Set("X-API-Key", env.Expand(via.Key))
 
 	res, err := c.transmit(req.Context(), x, outgoing{method: http.MethodGet, url: api, header: header})
 	switch {
