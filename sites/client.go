@@ -19,7 +19,7 @@ func (p *Plan) NewClient() (*fetch.Client, error) {
 	for _, url := range p.telling() {
 		requests = append(requests, fetch.Request{URL: url})
 	}
-	return fetch.New(p.Fetch, fetch.Site{Starts: requests, Env: p.env})
+	return fetch.New(p.Fetch, fetch.Site{Starts: requests, Env: p.options.Env})
 }
 
 // telling returns those of the given start URLs that name a new origin or a

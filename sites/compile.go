@@ -27,9 +27,9 @@ type Options struct {
 	Start     []string
 	StartKind string
 
-	// StartOptional accepts a site with nowhere to begin. Offline does too, and
-	// needs no environment, since nothing will be sent.
-	StartOptional, Offline bool
+	StartOptional bool // accept a site with nowhere to begin
+	NoEnv         bool // accept a ${NAME} that is not set, since nothing will be sent
+	Offline       bool // both, and accept fields without a source, since nothing will be crawled
 
 	Env      fetch.Env                         // nil means os.LookupEnv
 	ReadFile func(name string) ([]byte, error) // for Open; nil reads the disk
@@ -50,9 +50,9 @@ type Plan struct {
 	// run covers only part of the site.
 	GivenStarts bool
 
-	starts []plannedStart
-	scope  scope
-	env    fetch.Env
+	starts  []plannedStart
+	scope   scope
+	options Options
 }
 
 // Datasets lists the tables that are written, as the store takes them.
@@ -118,8 +118,8 @@ func (c *compiler) include(problems []fetch.Problem, under ...string) {
 func at(path ...string) []string { return path }
 
 func (s *Site) compile(o Options) (*Plan, extract.Problems) {
-	c := &compiler{site: s, options: o, plan: &Plan{Site: s, Fetch: s.Fetch.WithDefaults(), scope: newScope(), env: o.Env}}
-	if !o.Offline {
+	c := &compiler{site: s, options: o, plan: &Plan{Site: s, Fetch: s.Fetch.WithDefaults(), scope: newScope(), options: o}}
+	if !o.Offline && !o.NoEnv {
 		if c.env = o.Env; c.env == nil {
 			c.env = os.LookupEnv
 		}

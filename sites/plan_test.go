@@ -106,3 +106,29 @@ func TestSiteBuiltInCode(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestForPageKeepsSecretsWithTheirOrigin(t *testing.T) {
+	plan := mustOpen(t, edited(t, "delay: 1s", "headers: {X-Token: abc}")+"hosts: cdn.example", sites.Options{})
+	for url, want := range map[string]bool{
+		"https://shop.example/p": false, "https://www.shop.example/p": false,
+		"http://shop.example/p": true, "https://shop.example:81/p": true, "https://cdn.example/p": true, "https://other.example/p": true,
+	} {
+		one, withheld, err := plan.ForPage("product", url)
+		if err != nil || withheld != want || (one.Fetch.Headers == nil) != want || !one.InScope(url) {
+			t.Errorf("%s: withheld %v, error %v", url, withheld, err)
+		}
+	}
+}
+
+func TestForPageSendsAStartAsItIsWritten(t *testing.T) {
+	plan := mustOpen(t, "start: {url: 'http://a/{1..3}', body: q=lamp}"+onePage, sites.Options{})
+	for url, want := range map[string]string{"http://a/2": "POST q=lamp", "http://a/4": "GET "} {
+		one, _, err := plan.ForPage("p", url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.Collect(one.Starts()); len(got) != 1 || got[0].Method+" "+got[0].Body != want {
+			t.Errorf("%s: got %+v", url, got)
+		}
+	}
+}

@@ -64,7 +64,7 @@ type secretFinder struct {
 }
 
 func (p *Plan) refuseSecrets() error {
-	client, err := fetch.New(fetch.Options{}, fetch.Site{Env: p.env})
+	client, err := fetch.New(fetch.Options{}, fetch.Site{Env: p.options.Env})
 	if err != nil {
 		return err
 	}

@@ -77,12 +77,18 @@ func (c *compiler) givenStarts() {
 	if kind = c.kind(kind, at("pages")); kind == "" {
 		return
 	}
+	which := func(i int) string {
+		if len(c.options.Start) == 1 {
+			return "the URL given: "
+		}
+		return fmt.Sprintf("start URL %d of those given: ", i+1)
+	}
 	for i, url := range c.options.Start {
 		before := len(c.problems)
 		c.plan.starts = append(c.plan.starts, c.start(Start{URL: url, To: kind}, nil))
 		for j := before; j < len(c.problems); j++ {
 			c.problems[j].Path = nil // it is not in the file
-			c.problems[j].Message = fmt.Sprintf("start URL %d of those given: %s", i+1, c.problems[j].Message)
+			c.problems[j].Message = which(i) + c.problems[j].Message
 		}
 	}
 }

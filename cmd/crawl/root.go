@@ -53,6 +53,10 @@ Exit codes: 0 finished, 1 failed, 2 bad usage or site file, 3 halted by the gate
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also log each retry")
 	root.AddCommand(
 		a.runCommand(),
+		a.demoCommand(),
+		a.checkCommand(),
+		a.tryCommand(),
+		a.testCommand(),
 		a.acceptCommand(),
 		a.statusCommand(),
 		a.replayCommand(),

@@ -1,0 +1,55 @@
+package sites
+
+import "strings"
+
+// startsSearched bounds the search for a URL among a site's ranges.
+const startsSearched = 100_000
+
+// ForPage returns a plan whose one start is a URL that a person wants to look
+// at. If that is one of the site's own starts, it keeps its method, body and headers.
+//
+// The site's headers, cookies and login go only where a crawl would send them.
+// For a URL anywhere else they are left out, and withheld is true.
+func (p *Plan) ForPage(kind, url string) (one *Plan, withheld bool, err error) {
+	site, o := *p.Site, p.options
+	if f := &site.Fetch; (len(f.Headers)+len(f.Cookies) > 0 || f.Login != nil) && !p.owns(url) {
+		f.Headers, f.Cookies, f.Login, f.UserAgent, withheld = nil, nil, nil, p.Fetch.UserAgent, true
+	}
+	o.Start, o.StartKind = []string{url}, kind
+	if one, err = site.Compile(o); err != nil {
+		return nil, false, err
+	}
+	searched := 0
+	for start := range p.Starts() {
+		if start.URL == url {
+			given := &one.starts[0]
+			given.Method, given.Headers, given.body = start.Method, start.Headers, template{pieces: []string{start.Body}}
+			break
+		}
+		if searched++; searched == startsSearched {
+			break
+		}
+	}
+	return one, withheld, nil
+}
+
+// owns reports whether a URL is on the origin of a start or sitemap, or on its
+// upgrade to https. A site with neither is meant for whatever URL it is given.
+func (p *Plan) owns(url string) bool {
+	var own []string
+	for _, start := range p.starts {
+		own = append(own, start.URL)
+	}
+	for _, sitemap := range p.Sitemaps {
+		own = append(own, sitemap.URL)
+	}
+	secure := func(url string) bool { return strings.HasPrefix(strings.ToLower(url), "https:") }
+	origins := newScope()
+	for _, ownURL := range own {
+		if a, ok := addressOf(ownURL); ok && (secure(url) || !secure(ownURL)) {
+			origins.addWithTwin(a)
+		}
+	}
+	a, _ := addressOf(url)
+	return len(own) == 0 || origins.hosts[a]
+}
