@@ -175,6 +175,7 @@ func sourceOf(column *extract.Column, value *extract.Value) string {
 			parts = append(parts, fmt.Sprintf(format, args...))
 		}
 	}
+	add(origin.Label != "" && (origin.Element == "td" || origin.Element == "dd"), "after %q", origin.Label)
 	add(origin.Source > 0, "by fallback %d", origin.Source)
 	add(origin.Matches > 1 && !column.List, "one of %d matches", origin.Matches)
 	add(value.State == extract.Missing, "which gives no value")
