@@ -100,7 +100,7 @@ func (c *Client) Close() error {
 // itself, but passes r.Render on to a scraping API.
 func (c *Client) Fetch(ctx context.Context, r Request) (*Response, error) {
 	if r.Render.On() && c.options.Via == nil {
-		return nil, &Error{Cause: BadRequest, Message: "this page needs a browser; wrap the Client with package crawler/browser"}
+		return nil, &Error{Cause: BadRequest, Message: "this page needs a browser; set crawler.Options.Fetcher to browser.Wrap"}
 	}
 	return c.fetch(ctx, exchange{Request: r})
 }

@@ -58,7 +58,6 @@ type Render struct {
 	Scroll   bool   `yaml:"scroll" json:"scroll,omitempty" doc:"Scroll to the end until no more content comes."`
 	Click    string `yaml:"click" json:"click,omitempty" doc:"A CSS selector for a load-more button, clicked until it is gone."`
 	MaxSteps int    `yaml:"max_steps" json:"max_steps,omitempty" doc:"The most scrolls and clicks; a page that needs more fails. Default: 200."`
-	Browser  string `yaml:"browser" json:"browser,omitempty" doc:"The Chromium or Chrome program. Default: GATECRAWL_BROWSER, else the first found on PATH."`
 }
 
 // On reports whether r, which may be nil, asks for rendering.
