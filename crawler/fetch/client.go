@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"strings"
@@ -64,9 +65,10 @@ func New(o Options, site Site) (*Client, error) {
 		unused:    colly.NewContext(),
 	}
 	c.setHeaders(env)
+	credentials := credentialsOf(o)
 	for _, start := range site.Starts {
 		c.Conceal(start)
-		c.Conceal(Request{URL: start.URL, Headers: o.Headers}) // so that their echoes are masked too
+		c.Conceal(Request{URL: start.URL, Headers: credentials}) // so that their echoes are masked too
 	}
 	if o.Login != nil {
 		c.login = newLogin(c)
@@ -74,6 +76,17 @@ func New(o Options, site Site) (*Client, error) {
 	collector := newCollector(roundTripper{c})
 	c.collectors.New = func() any { return collector.Clone() }
 	return c, nil
+}
+
+// credentialsOf names all that the site's own origins are sent, and so may repeat.
+func credentialsOf(o Options) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, o.Cookies)
+	maps.Copy(all, o.Headers)
+	if o.Login != nil {
+		all["Bearer-Token"] = o.Login.Bearer
+	}
+	return all
 }
 
 // newCollector returns a Colly that makes requests and does nothing else.

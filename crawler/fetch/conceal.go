@@ -24,7 +24,8 @@ func (c *Client) Conceal(r Request) Request {
 	parts.user = ""
 	u, err := parseURL(parts.scheme + parts.host)
 	if err != nil { // Fetch will refuse it
-		return Request{URL: parts.scheme + parts.host + parts.path}
+		name, _, _ := strings.Cut(parts.host, ":") // the rest may be a password with a stray / or #
+		return Request{URL: "unreadable:" + name}
 	}
 	c.secrets.mu.Lock()
 	defer c.secrets.mu.Unlock()
@@ -147,7 +148,7 @@ func (c concealer) variables(text, place string) string {
 		if credential {
 			c.echoes.anywhere(s, placeholder)
 		}
-		if credential || looksRandom(s.value) {
+		if credential || isGibberish(s.value) {
 			c.echoes.parameter(place, s, placeholder)
 		}
 		return placeholder
@@ -207,6 +208,13 @@ func mayBeCredential(name, value string) bool {
 func looksRandom(value string) bool {
 	return len(value) >= 8 && !strings.Contains(value, " ") &&
 		strings.ContainsAny(value, "0123456789") && strings.ToLower(value) != strings.ToUpper(value)
+}
+
+var digitsInAWord = regexp.MustCompile(`[A-Za-z][0-9]+[A-Za-z]`)
+
+// isGibberish is stricter than looksRandom, which a name such as iphone15pro passes.
+func isGibberish(value string) bool {
+	return looksRandom(value) && len(digitsInAWord.FindAllString(value, 2)) == 2
 }
 
 // unescape leaves a text with a stray percent sign as it is.

@@ -33,6 +33,8 @@ func (l *login) logIn(ctx context.Context) error {
 		return nil // sites hide the form from a user who is still logged in; the next page will tell
 	case form.Length() == 0 && l.Check != "" && page.Find(l.Check).Length() > 0:
 		return nil
+	case res.Location != "":
+		return loginError("the login page leads to another site, %.80q; set fetch.login.url to the page with the form, or use cookies_file", splitURL(res.Location).host)
 	case form.Length() == 0:
 		return loginError("the login page has no form with the inputs %q (it has %q); check fetch.login.url, form and fields, or use cookies_file if a script draws the form",
 			slices.Sorted(maps.Keys(l.Fields)), inputNames(page))

@@ -13,8 +13,10 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// maxIdleLogins is how many logins in a row may open no page before no more are tried.
-const maxIdleLogins = 3
+const (
+	maxIdleLogins = 3 // in a row that open no page, before no more are tried
+	maxUnchecked  = 3 // pages without a match for Check even after a login, before it is no longer asked of pages
+)
 
 // A login keeps a Client logged in.
 type login struct {
@@ -25,6 +27,8 @@ type login struct {
 
 	session atomic.Int64 // counts the logins so far
 	opened  atomic.Int64 // the last session in which a page opened
+
+	unchecked atomic.Int64
 
 	turn    *semaphore.Weighted // held while logging in; unlike a mutex, it yields to a context
 	refusal error               // final: trying a wrong password again could lock the account
@@ -63,6 +67,14 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 			return nil, err
 		}
 		sign := l.loggedOut(res)
+		if sign == "" && !x.fromPage && l.looksLikeAGuests(res) {
+			if try == 1 {
+				res.Release()
+				expired = session
+				continue
+			}
+			l.unchecked.Add(1)
+		}
 		if sign == "" {
 			if res.Status < 300 && session > l.opened.Load() {
 				l.opened.Store(session)
@@ -121,6 +133,13 @@ func (l *login) loggedOut(res *Response) string {
 		return "showed its login form"
 	}
 	return ""
+}
+
+// looksLikeAGuests serves the sites that turn nobody away, but show guests
+// other prices. Only a new login can tell whether this page ever matches Check.
+func (l *login) looksLikeAGuests(res *Response) bool {
+	return l.Check != "" && res.Status == http.StatusOK && l.unchecked.Load() < maxUnchecked &&
+		strings.Contains(res.Header.Get("Content-Type"), "html") && parsePage(res).Find(l.Check).Length() == 0
 }
 
 // isLoginPage allows for added parameters, such as ?next=, but not for other

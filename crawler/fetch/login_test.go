@@ -89,6 +89,7 @@ func TestAnExpiredLoginIsRenewedOnceForAll(t *testing.T) {
 	for name, turnAway := range map[string]http.HandlerFunc{
 		"a redirect":        nil,
 		"status 401":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
+		"a guest's page":    func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>list price</p>") },
 		"the form in place": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, loginPage, "", 0) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -144,6 +145,16 @@ func TestAForbiddenPageSpoilsNoOther(t *testing.T) {
 	bodyOf(t, c, club.url+"/p")
 	club.change(func() { club.session++ })
 	bodyOf(t, c, club.url+"/p")
+}
+
+func TestACheckThatOnlyTheFirstPageMatches(t *testing.T) {
+	club := newClub(t)
+	club.turnAway = func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>plain</p>") }
+	c := club.client(t, "a.out")
+	for range 10 {
+		bodyOf(t, c, club.url+"/admin")
+	}
+	club.wantPosts(t, 1+maxUnchecked)
 }
 
 func TestAnOutageIsNoRefusal(t *testing.T) {

@@ -39,7 +39,7 @@ type Login struct {
 	URL         string            `yaml:"url" doc:"The page with the login form. A redirect to it means that the login has expired."`
 	Fields      map[string]string `yaml:"fields" doc:"What to type into the form, by input name. ${NAME} reads the environment."`
 	Form        string            `yaml:"form" doc:"A CSS selector for the form. Default: the form that has these fields."`
-	Check       string            `yaml:"check" doc:"A CSS selector that matches only when logged in. Default: the form must not come back."`
+	Check       string            `yaml:"check" doc:"A CSS selector that matches only when logged in, such as the link to log out. Default: the form must not come back."`
 	Basic       *Basic            `yaml:"basic" doc:"HTTP basic authentication."`
 	Bearer      string            `yaml:"bearer" doc:"A token to send as Authorization: Bearer."`
 	CookiesFile string            `yaml:"cookies_file" doc:"A cookies.txt file, as browser extensions and curl write it."`
