@@ -101,6 +101,7 @@ func load(name string, read func(string) ([]byte, error)) (*Site, []Problem) {
 	}
 	for _, document := range slices.Backward(documents) {
 		site.Name = "" // two sites must not share a folder through a shared file
+		site.places.Forget("name")
 		problems = append(problems, document.Decode(site, site.places)...)
 	}
 	if login := site.Fetch.Login; login != nil && login.CookiesFile != "" && !strings.HasPrefix(login.CookiesFile, "${") {

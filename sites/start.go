@@ -157,7 +157,7 @@ func (c *compiler) start(start Start, path []string) plannedStart {
 	var err error
 	if planned.url, err = parseTemplate(start.URL); err != nil {
 		c.fail(under("url"), "%v", err)
-	} else if near := planned.url.misspeltRange(); near != "" {
+	} else if near := planned.url.misspeltRange(); near != "" && len(c.options.Start) <= 1 { // a list of real URLs may have such filters
 		c.fail(under("url"), "%s is not a range; write one like {1..50}, or, to send it as it is, write its brackets as %%7B and %%7D, or %%5B and %%5D", near)
 	}
 	if planned.body, err = parseTemplate(start.Body); err != nil {

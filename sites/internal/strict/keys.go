@@ -3,6 +3,7 @@ package strict
 import (
 	"encoding"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 )
@@ -17,8 +18,12 @@ type Key struct {
 	Type  reflect.Type
 	Owner reflect.Type // the struct that declares it, which may be an inlined one
 
-	index []int
+	index    []int
+	usesHash bool // a # after a space is more likely part of its value than a comment
 }
+
+// hashKeys hold selectors, patterns or page text.
+var hashKeys = []string{"css", "xpath", "wait_for", "click", "form", "check", "capture", "pattern", "value"}
 
 // Keys lists the keys of a struct type, inlined ones included, in order.
 func Keys(t reflect.Type) []Key {
@@ -33,14 +38,15 @@ func Keys(t reflect.Type) []Key {
 			}
 		case name != "" && name != "-":
 			keys = append(keys, Key{
-				Name:  name,
-				Doc:   f.Tag.Get("doc"),
-				Enum:  strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
-				Short: f.Tag.Get("short") == "true",
-				JSON:  f.Tag.Get("form") == "json",
-				Type:  f.Type,
-				Owner: t,
-				index: f.Index,
+				Name:     name,
+				Doc:      f.Tag.Get("doc"),
+				Enum:     strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
+				Short:    f.Tag.Get("short") == "true",
+				JSON:     f.Tag.Get("form") == "json",
+				Type:     f.Type,
+				Owner:    t,
+				index:    f.Index,
+				usesHash: slices.Contains(hashKeys, name),
 			})
 		}
 	}

@@ -76,6 +76,9 @@ func (p *Place) Echoes(path []string) bool {
 	return p.failed || p.strayKey
 }
 
+// Forget drops the place of one of p's parts.
+func (p *Place) Forget(step string) { delete(p.parts, step) }
+
 func (p *Place) part(step string, at Position, shared bool) *Place {
 	if p.parts == nil {
 		p.parts = map[string]*Place{}

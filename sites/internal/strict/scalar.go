@@ -63,7 +63,7 @@ var quotedOrNoBreak = regexp.MustCompile(`"[^"]*"|'[^']*'|\x{a0}`)
 
 func (d *decoder) text(s slot) {
 	text := s.node.text
-	if s.key.Short && s.node.plain {
+	if s.key.usesHash && s.node.plain {
 		// `.product #price` would quietly select all of .product.
 		if lost := d.lostToComment(s.node.at, text); lost != "" {
 			d.fail(s, "%s is cut short before %s, because # starts a comment; put the whole value in quotes (or, for a comment, a space after #)", s.key.Name, lost)
