@@ -25,18 +25,15 @@ func (p *Plan) NewClient() (*fetch.Client, error) {
 // telling returns those of the given start URLs that name a new origin or a
 // variable. They stand for all the others, which may be millions.
 func (p *Plan) telling() []string {
-	if !p.GivenStarts {
-		return nil
-	}
 	var urls []string
 	seen := map[string]bool{}
-	for _, start := range p.starts {
-		scheme, rest, _ := strings.Cut(start.URL, "://")
+	for _, url := range p.given {
+		scheme, rest, _ := strings.Cut(url, "://")
 		host, _, _ := strings.Cut(rest, "/")
 		news := scheme + "://" + host + strings.Join(variable.FindAllString(rest, -1), "")
 		if !seen[news] {
 			seen[news] = true
-			urls = append(urls, start.URL)
+			urls = append(urls, url)
 		}
 	}
 	return urls

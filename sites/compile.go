@@ -51,6 +51,7 @@ type Plan struct {
 	GivenStarts bool
 
 	starts  []plannedStart
+	given   []string // with GivenStarts: the URLs, each requested as the one of starts is
 	scope   scope
 	options Options
 }

@@ -36,7 +36,7 @@ func (p *Plan) ForPage(kind, url string) (one *Plan, withheld bool, err error) {
 // owns reports whether a URL is on the origin of a start or sitemap, or on its
 // upgrade to https. A site with neither is meant for whatever URL it is given.
 func (p *Plan) owns(url string) bool {
-	var own []string
+	own := p.telling()
 	for _, start := range p.starts {
 		own = append(own, start.URL)
 	}

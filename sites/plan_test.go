@@ -77,9 +77,9 @@ func TestInScopeDoesNotAllocate(t *testing.T) {
 }
 
 func TestGivenStartsReplaceTheSites(t *testing.T) {
-	plan := mustOpen(t, shop+"sitemaps: {url: https://shop.example/s.xml, to: product}", sites.Options{Start: []string{"https://other.example/{1..2}"}})
+	plan := mustOpen(t, shop+"sitemaps: {url: https://shop.example/s.xml, to: product}", sites.Options{Start: []string{"https://other.example/{1..2}", "https://other.example/3", " https://other.example/4"}})
 	starts := slices.Collect(plan.Starts())
-	if len(starts) != 2 || starts[1].URL != "https://other.example/2" || starts[1].To != "listing" || len(plan.Sitemaps) > 0 || !plan.GivenStarts {
+	if len(starts) != 4 || starts[1].URL != "https://other.example/2" || starts[3].URL != "https://other.example/4" || starts[2].To != "listing" || len(plan.Sitemaps) > 0 || !plan.GivenStarts {
 		t.Errorf("got %+v and sitemaps %+v", starts, plan.Sitemaps)
 	}
 	if !plan.InScope("https://other.example/") || !plan.InScope("https://shop.example/") {

@@ -77,9 +77,9 @@ func (p *Plan) refuseSecrets() error {
 	for i, sitemap := range p.Site.Sitemaps {
 		f.request(sitemap.URL, "", "sitemaps", strconv.Itoa(i))
 	}
-	for _, start := range p.starts {
-		if p.GivenStarts && len(f.problems) == 0 {
-			f.request(start.URL, "")
+	for _, url := range p.given {
+		if len(f.problems) == 0 && strings.ContainsAny(url, "=@") {
+			f.request(url, "")
 		}
 	}
 	f.fetchOptions(p.Site.Fetch)

@@ -28,17 +28,34 @@ type plannedStart struct {
 // expanded and its To and Method filled in. It may still hold secrets.
 func (p *Plan) Starts() iter.Seq[Start] {
 	return func(yield func(Start) bool) {
-		for _, planned := range p.starts {
-			start := planned.Start
-			for start.URL = range planned.url.all() {
-				for start.Body = range planned.body.all() {
-					if !yield(start) {
-						return
-					}
+		if !p.GivenStarts {
+			for _, planned := range p.starts {
+				if !planned.expand(yield) {
+					return
 				}
+			}
+			return
+		}
+		planned := p.starts[0]
+		for _, url := range p.given {
+			planned.url, _ = parseTemplate(url) // it has been checked
+			if !planned.expand(yield) {
+				return
 			}
 		}
 	}
+}
+
+func (p plannedStart) expand(yield func(Start) bool) (more bool) {
+	start := p.Start
+	for start.URL = range p.url.all() {
+		for start.Body = range p.body.all() {
+			if !yield(start) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (c *compiler) starts() {
@@ -73,22 +90,25 @@ func (c *compiler) givenStarts() {
 	if kind == "" && len(c.plan.starts) > 0 && !slices.ContainsFunc(c.plan.starts, func(p plannedStart) bool { return p.To != c.plan.starts[0].To }) {
 		kind = c.plan.starts[0].To
 	}
-	c.plan.starts, c.plan.Sitemaps, c.plan.GivenStarts = make([]plannedStart, 0, len(c.options.Start)), nil, true
+	c.plan.starts, c.plan.Sitemaps, c.plan.GivenStarts = nil, nil, true
 	if kind = c.kind(kind, at("pages")); kind == "" {
 		return
 	}
-	which := func(i int) string {
-		if len(c.options.Start) == 1 {
-			return "the URL given: "
+	c.plan.given = slices.Clone(c.options.Start)
+	for i, url := range c.plan.given {
+		// There may be millions, and most are plain URLs on a host that has been checked.
+		if i > 0 && len(url) <= fetch.MaxURL && !strings.ContainsAny(url, "{ \t\r\n") && c.plan.InScope(url) {
+			continue
 		}
-		return fmt.Sprintf("start URL %d of those given: ", i+1)
-	}
-	for i, url := range c.options.Start {
 		before := len(c.problems)
-		c.plan.starts = append(c.plan.starts, c.start(Start{URL: url, To: kind}, nil))
+		planned := c.start(Start{URL: url, To: kind}, nil)
+		c.plan.starts, c.plan.given[i] = []plannedStart{planned}, planned.URL
+		which := "the URL given"
+		if len(c.plan.given) > 1 {
+			which = fmt.Sprintf("start URL %d of those given", i+1)
+		}
 		for j := before; j < len(c.problems); j++ {
-			c.problems[j].Path = nil // it is not in the file
-			c.problems[j].Message = which(i) + c.problems[j].Message
+			c.problems[j].Path, c.problems[j].Message = nil, which+": "+c.problems[j].Message // it is not in the file
 		}
 	}
 }

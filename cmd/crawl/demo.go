@@ -78,7 +78,7 @@ func (a *app) demo(ctx context.Context, parent string, serve bool) error {
 		return err
 	}
 	t.say("\nTo look at, in %s:\n"+
-		"  product.jsonl   the dataset\n  held.jsonl      the rows that were kept out\n  report.json     the halt and its evidence", t.options().Dir(t.plan))
+		"  product.jsonl   the dataset\n  held.jsonl      the rows that were kept out\n  report.html     the halt and its evidence, for a browser", t.options().Dir(t.plan))
 	if !serve {
 		t.say("\nThe shop is now closed. crawl demo --serve keeps it open for the commands under Next.\nFor a site of your own: crawl init URL")
 		return nil
