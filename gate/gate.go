@@ -1,79 +1,168 @@
 package gate
 
 import (
-	"errors"
-	"fmt"
+	"time"
 
 	"github.com/gatecrawl/gatecrawl/extract"
 )
 
-const lagPages = 32
-
 // A Gate watches one run of one site. One goroutine uses it.
 type Gate struct {
-	config   Config
-	kinds    []*kind
-	held     []*Page
+	config Config
+	run    Run
+	kinds  []*kind
+	memory memory
+	saved  []byte // the state that an import was given, and gives back
+
+	now      moment // of the latest page; controls do not count
+	heldRows int
+	spare    [][]mark // of released pages, for reuse
+
+	asks     map[string]*ask // the controls in flight, by task
 	controls ControlCounts
+	drifts   []Warning
+	decision Decision // being made
+	halt     *Halt
 }
 
-type kind struct {
-	table    *extract.Table
-	seen     tally
-	baseline []columnTally
-	series   series
-	changeAt *int
+// A moment is a place in the run. The zero moment is before it.
+type moment struct {
+	seq int // the number of pages observed
+	at  time.Time
 }
 
 // New returns a Gate that goes on from a saved State, or from none if state is empty.
-func New(tables []*extract.Table, config Config, _ Run, _ []byte) (*Gate, error) {
-	g := &Gate{config: config}
-	for _, t := range tables {
-		n := len(t.Columns)
-		g.kinds = append(g.kinds, &kind{table: t, seen: tally{Columns: make([]columnTally, n)}, baseline: make([]columnTally, n)})
+func New(tables []*extract.Table, config Config, run Run, state []byte) (*Gate, error) {
+	if problems := config.Check(); len(problems) > 0 {
+		return nil, problems
+	}
+	g := &Gate{config: config, run: run, asks: map[string]*ask{}}
+	for _, table := range tables {
+		g.kinds = append(g.kinds, newKind(table))
+	}
+	if run.Import {
+		g.saved = state
+		return g, nil
+	}
+	if err := g.restore(state); err != nil {
+		return nil, err
 	}
 	return g, nil
 }
 
-// Observe takes the next page, read or not, and holds it until a Decision releases it.
-func (g *Gate) Observe(p *Page) Decision {
-	g.held = append(g.held, p)
+// experiments reports whether the gate looks for drift, beyond the thresholds.
+func (g *Gate) experiments() bool { return g.config.halts() && !g.run.Import }
+
+// kind also serves pages that have no rules, such as sitemaps: they can fail too.
+func (g *Gate) kind(name string) *kind {
 	for _, k := range g.kinds {
-		if k.table.Kind != p.Kind {
-			continue
-		}
-		k.seen.add(k.table, p)
-		for i := range p.Found.Rows {
-			k.series.add(&p.Found.Rows[i], p.At)
-		}
-		t := k.seen
-		if g.config.halts() && (t.Rows >= 20 && t.Rejected == t.Rows || t.Rows >= g.config.window() && float64(t.Rejected) > g.config.rejectRate()*float64(t.Rows)) {
-			return Decision{Halt: &Halt{Reason: ReasonRejects, Kind: p.Kind, Message: fmt.Sprintf("%d of %d rows were rejected", t.Rejected, t.Rows), NewPass: true}}
+		if k.table.Kind == name {
+			return k
 		}
 	}
-	return g.release(lagPages)
+	k := newKind(&extract.Table{Kind: name})
+	g.kinds = append(g.kinds, k)
+	return k
 }
 
-func (g *Gate) release(keep int) (d Decision) {
-	for ; len(g.held) > keep; g.held = g.held[1:] {
-		d.Release = append(d.Release, g.held[0].ID)
+// Observe takes the next page, read or not, and holds it until a Decision
+// releases it. Controls are not held. After a Halt, nothing more is released.
+func (g *Gate) Observe(p *Page) Decision {
+	switch {
+	case g.halt != nil:
+		if !p.Control {
+			g.admit(p)
+		}
+	case p.Control:
+		g.hear(p)
+		g.review()
+	default:
+		k, page := g.admit(p)
+		if g.experiments() {
+			k.watch(page)
+		}
+		g.checkRows(k, page)
+		g.review()
+	}
+	return g.decide()
+}
+
+// review moves every kind's inquiries on, and releases what is vouched for.
+func (g *Gate) review() {
+	for _, k := range g.kinds {
+		if g.halt == nil && g.experiments() {
+			g.inquire(k)
+		}
+	}
+	for _, k := range g.kinds {
+		if g.halt == nil {
+			g.releaseVouched(k)
+		}
+	}
+}
+
+func (g *Gate) decide() Decision {
+	d := g.decision
+	g.decision = Decision{}
+	if g.halt != nil {
+		return Decision{Release: d.Release, Halt: g.halt}
+	}
+	g.controls.Sent += len(d.Controls)
+	for _, k := range g.kinds {
+		d.Pause = d.Pause || len(g.asks) > 0 && k.inUrgentTrial()
+		d.Wary = d.Wary || k.wantsFullParse()
 	}
 	return d
 }
 
 // Drain is called whenever nothing is queued or in flight. It asks for the
-// closing controls or, once they are in, releases every page.
-func (g *Gate) Drain() Decision { return g.release(0) }
+// closing controls or, once they are in, releases every page. It may halt.
+func (g *Gate) Drain() Decision {
+	if g.halt == nil && g.experiments() {
+		g.abandonControls()
+		for _, k := range g.kinds {
+			g.openClosingTrials(k)
+		}
+		g.review()
+		for _, k := range g.kinds {
+			if g.halt == nil && len(g.asks) == 0 {
+				g.judgeAtEnd(k)
+			}
+		}
+	}
+	if g.halt == nil && len(g.asks) == 0 {
+		g.checkRun()
+	}
+	if g.halt == nil && len(g.asks) == 0 {
+		for _, k := range g.kinds {
+			g.release(k, len(k.held))
+		}
+	}
+	return g.decide()
+}
 
 // Finish ends the run, after a Drain that asked for and released nothing. A
-// whole run is one that was neither capped nor given its own start pages.
-func (g *Gate) Finish(_ bool) *Halt { return nil }
+// whole run is one that was neither capped nor given its own start pages. If
+// Finish returns no Halt, the run joins the baseline.
+func (g *Gate) Finish(whole bool) *Halt {
+	whole = whole && !g.run.Import
+	if g.halt == nil && whole && g.config.halts() {
+		g.checkComplete()
+	}
+	if g.halt == nil {
+		g.graduate(whole)
+	}
+	return g.halt
+}
 
-// State returns what the next run needs, counting released pages only.
-func (g *Gate) State() []byte { return []byte(`{"version":1}`) }
-
-// ErrNoHalt is returned by Accept when there is nothing to accept.
-var ErrNoHalt = errors.New("the last run did not halt, so there is nothing to accept")
-
-// Accept takes the change that halted the last run as the new normal.
-func (g *Gate) Accept() error { return ErrNoHalt }
+// stop ends the run, and remembers why for Accept.
+func (g *Gate) stop(h *Halt) {
+	if h.Fields == nil {
+		h.Fields = []string{}
+	}
+	if h.Examples == nil {
+		h.Examples = []Example{}
+	}
+	g.halt = h
+	g.memory.Halted = &halted{Reason: h.Reason, Kind: h.Kind}
+}

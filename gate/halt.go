@@ -2,6 +2,7 @@ package gate
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -27,6 +28,8 @@ const (
 
 // FollowRule names a kind's follow rule by its index, from 0.
 func FollowRule(index int) string { return FollowPrefix + strconv.Itoa(index) }
+
+func isFollowRule(name string) bool { return strings.HasPrefix(name, FollowPrefix) }
 
 // A Halt says why the gate stopped a run. It is the halt object of
 // report.json, and an error.

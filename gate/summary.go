@@ -70,7 +70,14 @@ func (g *Gate) Summary() Summary {
 			s.Kinds = append(s.Kinds, summary)
 			s.Warnings = append(s.Warnings, k.coverageWarnings(summary.Fields)...)
 		}
+		for _, r := range k.idleRules() {
+			if k.seen.Read > 1 || r.sort == eachRule || k.table.Follow[r.index].To != k.table.Kind { // one page needs no next
+				message := fmt.Sprintf("%s found nothing on any of %s", r.title(), count(k.seen.Read, k.table.Kind+" page"))
+				s.Warnings = append(s.Warnings, Warning{WarnNever, k.table.Kind, r.name, message})
+			}
+		}
 	}
+	s.Warnings = append(s.Warnings, g.drifts...)
 	return s
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -40,3 +42,15 @@ func containsAny(text string, parts []string) bool {
 	}
 	return false
 }
+
+// printable keeps scraped markup from driving a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return utf8.RuneError
+	}, shorten(text, 200))
+}
+
+func clock(at time.Time) string { return at.UTC().Format("15:04:05 UTC") }

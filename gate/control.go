@@ -1,0 +1,272 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+)
+
+// An ask is a control in flight.
+type ask struct {
+	kind    *kind
+	witness *witness
+	seq     int    // the pages up to this one were fetched before it
+	probe   *trait // instead of a trial: the trait to confirm in a full parse
+}
+
+// A vote is one control's evidence on one rule.
+type vote struct {
+	finding
+	why         string
+	before, now sight
+	witness     *witness
+	page        *Page // the control
+	seq         int
+	recent      bool // so little time has passed that values hardly change by themselves
+}
+
+// recentFor is how long after a page its witness is recent.
+const recentFor = time.Hour
+
+func (g *Gate) ask(k *kind, w *witness) *ask {
+	a := &ask{kind: k, witness: w, seq: g.now.seq}
+	g.asks[string(w.task)] = a
+	w.askedAt = g.now.seq + 1
+	g.decision.Controls = append(g.decision.Controls, Control{Task: w.task})
+	return a
+}
+
+// abandonControls takes the controls that never came back for failed ones.
+func (g *Gate) abandonControls() {
+	for _, a := range g.asks {
+		g.hear(&Page{Task: a.witness.task, Control: true, Outcome: Unreadable})
+	}
+}
+
+// hear takes a control's reply as evidence on every rule of its kind.
+func (g *Gate) hear(p *Page) {
+	a := g.asks[string(p.Task)]
+	if a == nil {
+		return
+	}
+	delete(g.asks, string(p.Task))
+	k, w := a.kind, a.witness
+	votes := k.examine(w, p, w.pass == g.memory.Pass && p.At.Sub(w.at) < recentFor)
+	g.controls.count(votes, p)
+	if a.probe != nil {
+		g.confirm(a.probe, &votes[a.probe.rule.slot], p)
+		return
+	}
+	for i, r := range k.rules {
+		v := &votes[i]
+		v.seq = a.seq
+		switch {
+		case w.readings[i].Found == 0:
+		case r.trial != nil:
+			r.trial.take(v)
+		case v.broken():
+			r.trial = g.newTrial(k.oldestHeld(g.now), true)
+			r.trial.take(v)
+		case v.finding != unusable && p.Age == 0:
+			r.reassure(k, v)
+		}
+		if v.recent && p.Age == 0 && v.finding != unusable && !v.broken() {
+			r.record.note(v.finding == unchanged)
+		}
+		if p.Outcome == Gone && !v.broken() {
+			r.dismiss(w.url)
+		}
+	}
+}
+
+// reassure lets a control that was asked for another rule serve this one too.
+func (r *rule) reassure(k *kind, v *vote) {
+	r.provenTo = max(r.provenTo, v.seq)
+	for _, t := range k.alerts {
+		if s := &t.streak; t.rule == r && s.clears > 0 && !t.firm() && v.witness.seq < s.onset.seq {
+			s.heldFrom, s.checkedTo = max(s.heldFrom, v.seq+1), max(s.checkedTo, v.seq+1)
+		}
+	}
+}
+
+func (c *ControlCounts) count(votes []vote, p *Page) {
+	switch {
+	case slices.ContainsFunc(votes, func(v vote) bool { return v.broken() }):
+		c.Changed++
+	case p.Outcome != Read || p.Age > 0:
+		c.Unusable++
+	default:
+		c.Unchanged++
+	}
+}
+
+// examine compares a witness with its control, rule by rule.
+func (k *kind) examine(w *witness, p *Page, recent bool) []vote {
+	votes := make([]vote, len(k.rules))
+	for i := range votes {
+		votes[i] = vote{witness: w, page: p, recent: recent}
+	}
+	if p.Outcome != Read {
+		if k.failsLike(p, recent) {
+			votes[0].finding, votes[0].why = lost, failure(p)
+		}
+		return votes
+	}
+	votes[0].finding = unchanged
+	if k.isDeadEnd(w, p) {
+		return votes
+	}
+	pairs := k.pair(w, p)
+	for i, r := range k.rules {
+		v, read := &votes[i], &w.readings[i]
+		switch {
+		case i == 0 || read.Found == 0:
+		case r.perRow():
+			k.examineRows(r, v, pairs)
+		default:
+			v.before, v.now = read.Sights[0], r.sight(p, 0)
+			v.finding, v.why = r.compare(&v.before, &v.now)
+		}
+	}
+	k.crossExamine(votes)
+	return votes
+}
+
+// failsLike reports whether a control failed as the latest pages did. If none
+// did, the site may only dislike being asked twice. And an old page may be gone.
+func (k *kind) failsLike(p *Page, recent bool) bool {
+	if p.Outcome == Unreadable && p.Status == 0 || p.Outcome == Gone && !recent {
+		return false
+	}
+	return slices.ContainsFunc(k.held, func(page *heldPage) bool { return page.Outcome == p.Outcome })
+}
+
+// isDeadEnd reports whether a control has lost most of what it had, while no
+// held page is as bare: a product that was withdrawn, a link that works once.
+func (k *kind) isDeadEnd(w *witness, p *Page) bool {
+	had := 0
+	for _, read := range w.readings[1:] {
+		had += min(read.Found, 1)
+	}
+	has := k.working(p)
+	if 2*has > had || len(k.held) == 0 && had == 1 {
+		return false
+	}
+	return !slices.ContainsFunc(k.held, func(page *heldPage) bool {
+		return page.Outcome == Read && k.working(page.Page) <= max(has, had/2)
+	})
+}
+
+// examineRows votes as most of the rows that can be compared do.
+func (k *kind) examineRows(r *rule, v *vote, pairs []int) {
+	read, p := &v.witness.readings[r.slot], v.page
+	var rows []vote
+	for i := range read.Sights {
+		if read.Sights[i].Found && pairs[i] >= 0 {
+			row := *v
+			row.before, row.now = read.Sights[i], r.sight(p, pairs[i])
+			row.finding, row.why = r.compare(&row.before, &row.now)
+			if row.broken() && (row.finding == lost || row.now.Struck) && k.soldOut(&p.Found.Rows[pairs[i]]) {
+				continue
+			}
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) > 0 {
+		slices.SortStableFunc(rows, func(a, b vote) int { return int(a.finding) - int(b.finding) })
+		*v = rows[len(rows)/2]
+	}
+	if len(p.Found.Rows) > 1 || v.witness.rows > 1 {
+		k.examineListing(r, v, len(rows) > 0)
+	}
+}
+
+// examineListing looks at a page of many rows as a whole. That shows a change
+// to some of its rows, and one to rows that have all been replaced.
+func (k *kind) examineListing(r *rule, v *vote, paired bool) {
+	read, p := &v.witness.readings[r.slot], v.page
+	has, expected, lacking := 0, 0.0, -1
+	var scratch extract.Value
+	for row := range p.Found.Rows {
+		switch {
+		case stateOf(r.value(p, row, &scratch)) == extract.Found:
+			has++
+		case k.soldOut(&p.Found.Rows[row]):
+			continue
+		default:
+			lacking = row
+		}
+		expected += float64(read.Found) / float64(v.witness.rows)
+	}
+	first := read.Sights[slices.IndexFunc(read.Sights, func(s sight) bool { return s.Found })]
+	shortfall := expected - float64(has)
+	switch {
+	case v.broken():
+	case has == 0 && expected >= 5, v.recent && paired && shortfall >= max(3, expected/5):
+		v.before, v.now = first, r.sight(p, lacking)
+		v.finding, v.why = r.compare(&v.before, &v.now)
+	case !paired && has > 0:
+		v.finding = news
+		if r.sort == fieldRule && has >= 5 && k.identifies(r) > 1 && r.isConstant(p) && !allAlike(read.Sights) {
+			v.before, v.now = first, r.sight(p, 0)
+			v.finding, v.why = distorted, "now has one value in all rows"
+		}
+	}
+}
+
+func (r *rule) isConstant(p *Page) bool {
+	return !slices.ContainsFunc(p.Found.Rows, func(row extract.Row) bool {
+		return !row.Values[r.index].Same(&p.Found.Rows[0].Values[r.index])
+	})
+}
+
+func allAlike(sights []sight) bool {
+	return !slices.ContainsFunc(sights, func(s sight) bool { return s.Found && s.Digest != sights[0].Digest })
+}
+
+// crossExamine reads each field's change in the light of the others'.
+func (k *kind) crossExamine(votes []vote) {
+	repriced, changed, kept, retitled := false, 0, 0, false
+	for i, r := range k.rules {
+		switch v := &votes[i]; {
+		case r.sort != fieldRule:
+		case v.finding == unchanged:
+			kept++
+		case v.finding == news || v.finding == rewritten:
+			changed++
+			repriced = repriced || r.is(extract.Price)
+			retitled = retitled || v.finding == rewritten
+		}
+	}
+	anotherItem := retitled && changed > kept // as on a page that shows the deal of the day
+	for i, r := range k.rules {
+		switch v := &votes[i]; {
+		case r.sort != fieldRule:
+		case v.finding == lost && repriced && r.isSaleDetail(&v.before):
+			v.finding = news
+		case v.finding == lost && r.optional() && anotherItem:
+			v.finding = unusable
+		case v.finding == news || v.finding == rewritten:
+			if other := k.tradedWith(votes, i); other != nil {
+				v.finding, v.why = distorted, "now has the value that "+other.name+" had"
+			}
+		}
+	}
+}
+
+// tradedWith returns the field whose value has slid into this one's place.
+func (k *kind) tradedWith(votes []vote, slot int) *rule {
+	r, v := k.rules[slot], &votes[slot]
+	for i, other := range k.rules {
+		w := &votes[i]
+		if i == slot || other.sort != fieldRule || !w.before.Found || w.before.Digest != v.now.Digest || r.is(extract.Bool) {
+			continue
+		}
+		// A price does return to its old price, and a date modified may be the date published.
+		if r.is(extract.Text) || w.now.Found && w.now.Digest == v.before.Digest {
+			return other
+		}
+	}
+	return nil
+}

@@ -1,0 +1,266 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+)
+
+// The budget of controls. Past it, suspect pages wait longer for fewer of them.
+const (
+	freeControls = 16
+	controlShare = 0.01
+)
+
+func (g *Gate) withinBudget() bool {
+	return float64(g.controls.Sent) < freeControls+controlShare*float64(g.now.seq)
+}
+
+// patience is how many pages a doubt may wait for a control, after so many in vain.
+func (g *Gate) patience(checks int) int {
+	switch {
+	case g.heldRows > lagRows:
+		return 0
+	case !g.withinBudget():
+		checks = 2
+	}
+	return lagPages << min(checks, 2)
+}
+
+// inquire opens the trials that a kind's streaks call for, and moves all on.
+func (g *Gate) inquire(k *kind) {
+	k.alerts = slices.DeleteFunc(k.alerts, func(t *trait) bool {
+		t.alerted = t.streak.open()
+		return !t.alerted
+	})
+	for _, t := range k.alerts {
+		s := &t.streak
+		if !t.worrying() || s.lastHit < s.checkedTo {
+			continue
+		}
+		urgent := s.alarming() && s.clears == 0 && !s.blind && (g.withinBudget() || t.facet == presence && s.unseen)
+		if urgent || g.now.seq-s.checkedTo >= g.patience(s.clears) {
+			g.open(t.rule, s.onset, urgent)
+		}
+	}
+	if r := k.unproven(); r != nil && g.now.seq-k.held[0].seq >= g.patience(r.checks) && r.trial == nil {
+		g.open(r, k.held[0].moment, false)
+	}
+	for _, r := range k.rules {
+		if r.record.Accused && r.trial == nil && len(k.held) > 0 {
+			g.open(r, k.held[0].moment, true)
+		}
+		if r.trial != nil && g.halt == nil {
+			g.advance(k, r)
+		}
+	}
+	if g.halt == nil {
+		g.judge(k)
+	}
+}
+
+func (g *Gate) open(r *rule, onset moment, urgent bool) {
+	if r.trial == nil {
+		r.trial = g.newTrial(onset, urgent)
+	}
+	r.trial.urgent = r.trial.urgent || urgent
+}
+
+// openClosingTrials puts to the test every rule on which the held pages rest.
+// One witness usually serves them all.
+func (g *Gate) openClosingTrials(k *kind) {
+	if k.closed == k.lastSeq {
+		return
+	}
+	k.closed = k.lastSeq
+	for _, r := range k.rules {
+		onset, doubted := k.oldestHeld(g.now), r.record.Accused
+		for _, t := range k.alerts {
+			if t.rule == r && t.worrying() {
+				doubted = true
+				if t.streak.onset.seq < onset.seq || t.streak.alarming() {
+					onset = t.streak.onset
+				}
+			}
+		}
+		absent := slices.ContainsFunc(k.held, func(p *heldPage) bool { return p.seq > r.provenTo && slices.Contains(p.absent, r) })
+		if r.trial == nil && (doubted || absent || r.provenTo < k.lastSeq && r.usuallyAbsent() < 0.5) {
+			r.trial = g.newTrial(onset, false)
+			r.trial.notBefore, r.trial.closing = g.now.seq, !g.charge(k, r).alarmed
+		}
+	}
+}
+
+// advance asks for the controls that a trial lacks, or ends it.
+func (g *Gate) advance(k *kind, r *rule) {
+	t := r.trial
+	if t.retest != nil {
+		return
+	}
+	c := g.charge(k, r)
+	votes := t.tally(r, c)
+	result, wanted := t.weigh(k, r, c, votes)
+	if result == undecided {
+		t.urgent = t.urgent || len(votes.broken) > 0
+		if g.summon(k, r, min(wanted, maxBatch)) > 0 {
+			return
+		}
+		result = t.settle(k, r, c, votes)
+	}
+	if result != convicted {
+		g.closeTrial(k, r, result, votes)
+		return
+	}
+	if v := t.needsRetest(r, votes); v != nil {
+		if t.retest = v; g.asks[string(v.witness.task)] == nil {
+			g.ask(k, v.witness)
+		}
+		return
+	}
+	g.convict(k, r, votes)
+}
+
+// summon sees to it that a trial has so many controls in flight, as far as it
+// has witnesses, and returns how many it has.
+func (g *Gate) summon(k *kind, r *rule, wanted int) int {
+	t, coming := r.trial, 0
+	for _, a := range g.asks {
+		if a.kind == k && a.probe == nil && a.witness.readings[r.slot].Found > 0 && !t.heard[a.witness.url] && t.admits(a.witness, a.seq) {
+			coming++
+		}
+	}
+	for ; coming < wanted; coming++ {
+		w := g.choose(k, r, len(t.heard)+coming)
+		if w == nil {
+			break
+		}
+		g.ask(k, w)
+	}
+	return coming
+}
+
+// choose picks a trial's nth witness. It takes turns between the pages just
+// before the onset, which show a change to one section, and the pool's, which
+// are surely older than any change.
+func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
+	t, near := r.trial, k.pageAt(r.trial.onset.seq)
+	var best *witness
+	bestScore := 0
+	consider := func(w *witness, score int) {
+		if t.heard[w.url] || g.asks[string(w.task)] != nil {
+			return
+		}
+		for _, other := range k.rules {
+			if other.trial != nil && w.readings[other.slot].Found > 0 {
+				score += 100
+			}
+		}
+		switch {
+		case w.pinned:
+			score += 100_000
+		case w.askedAt == 0:
+			score += 50
+		}
+		if w.pass == g.memory.Pass {
+			score += 10
+		}
+		if near != nil && nth%2 == 0 {
+			score += 200 * sharedFolders(w.url, near.URL)
+		}
+		if best == nil || score > bestScore {
+			best, bestScore = w, score
+		}
+	}
+	for _, w := range r.pool {
+		if w.seq < t.onset.seq {
+			consider(w, 1000)
+		}
+	}
+	for _, page := range k.held {
+		if !page.canWitness() || page.seq >= t.onset.seq && !t.closing || r.finds(page.Page) == 0 {
+			continue
+		}
+		score := 0
+		if page.seq < t.onset.seq && nth%2 == 0 {
+			score = 1100 - min(t.onset.seq-page.seq, 40)
+		}
+		consider(k.witnessOf(page, g.memory.Pass), score)
+	}
+	return best
+}
+
+// sharedFolders counts the path segments, the host among them, that two URLs start with.
+func sharedFolders(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return strings.Count(a[:n], "/")
+}
+
+// closeTrial lets the rule carry on: cleared, or for want of a usable control.
+func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
+	t, upTo := r.trial, g.now.seq
+	if len(votes.sound) > 0 {
+		upTo = slices.MaxFunc(votes.sound, func(a, b *vote) int { return a.seq - b.seq }).seq
+	}
+	r.trial, r.provenTo = nil, max(r.provenTo, upTo)
+	r.record.Accused = false
+	if !t.urgent {
+		r.checks++
+	}
+	for _, w := range r.pool {
+		w.pinned = w.pinned && slices.ContainsFunc(k.rules, func(other *rule) bool { return other.record.Accused })
+	}
+	for _, v := range votes.broken {
+		r.dismiss(v.witness.url)
+	}
+	for _, tr := range k.alerts {
+		s := &tr.streak
+		if tr.rule != r || !s.open() || s.onset.seq > upTo {
+			continue
+		}
+		s.checkedTo, s.blind = upTo+1, result == unproven
+		switch {
+		case s.blind && tr.telling() && s.all.score >= worryLevel: // judge decides
+		case !s.blind && tr.provedHarmless(votes.sound):
+			tr.adopt()
+		default:
+			g.clearStreak(k, tr, upTo)
+		}
+	}
+}
+
+func (g *Gate) clearStreak(k *kind, t *trait, upTo int) {
+	s := &t.streak
+	if !t.firm() || s.pages >= firmPages {
+		s.heldFrom = upTo + 1
+	}
+	if !s.alarming() {
+		return
+	}
+	if s.blind && !t.facet.faint() && t.key != isRare && t.rule.sort != reachRule {
+		g.warnDrift(k, t, "; no control could be had to tell whether the site changed")
+	} else if t.facet == label && t.key != isRare && s.unseen && t.rule.is(extract.Text) && s.share() > 0.6 {
+		g.warnDrift(k, t, "; earlier pages are unchanged, so check that the rule fits these too")
+	}
+	s.clears++
+	if !t.firm() {
+		t.aim()
+	}
+}
+
+// provedHarmless reports whether controls found their old values in the new markup.
+func (t *trait) provedHarmless(sound []*vote) bool {
+	r, proofs := t.rule, 0
+	for _, v := range sound {
+		switch {
+		case v.finding != unchanged:
+		case t.facet == place && r.placeKey(v.now.origin()) == t.key && r.placeKey(v.before.origin()) != t.key,
+			t.facet == label && r.sort == fieldRule && r.sightLabel(&v.now) == t.key && r.sightLabel(&v.before) != t.key:
+			proofs++
+		}
+	}
+	return proofs >= 2
+}

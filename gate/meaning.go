@@ -1,0 +1,98 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/clean"
+)
+
+// What shops do in normal life, and the words that their markup uses for it.
+// The words only ever decide between two readings of a change that a control
+// or an earlier run has already shown.
+var (
+	saleWords     = []string{"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "offer", "clearance", "final", "current"}
+	oldPriceWords = []string{"was", "old", "oldprice", "strike", "strikethrough", "struck", "through", "crossed", "compare", "before", "previous", "original", "rrp", "msrp", "uvp"}
+	listWords     = []string{"regular", "list", "listprice", "retail", "standard", "normal", "base"}
+	stockWords    = []string{"stock", "avail", "invent", "sold", "status"}
+)
+
+// hasWord reports whether text has one of the words, in any of the ways that
+// class names join theirs: price--old, price_old, oldPrice.
+func hasWord(text string, words []string) bool {
+	start, previous := 0, ' '
+	for i, r := range text + " " {
+		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
+			if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, text[start:i]) }) {
+				return true
+			}
+			start = i
+		} else if !unicode.IsLetter(previous) {
+			start = i
+		}
+		previous = r
+	}
+	return false
+}
+
+func isOldPrice(m markup) bool {
+	return m.Struck || hasWord(m.Element, oldPriceWords) || hasWord(m.Parent, oldPriceWords) && !hasWord(m.Element, saleWords)
+}
+
+// onSale reports whether a price is presented as a reduced one.
+func (s *sight) onSale() bool {
+	return !isOldPrice(s.markup) && (hasWord(s.Element+" "+s.Parent+" "+s.Label+" "+s.Raw, saleWords) ||
+		hasWord(s.Label, oldPriceWords) && strings.ContainsFunc(s.Label, unicode.IsDigit))
+}
+
+// isSaleDetail reports whether the field is one that goes when a sale ends.
+func (r *rule) isSaleDetail(before *sight) bool {
+	text := r.name + " " + r.text + " " + before.Element + " " + before.Text
+	return r.optional() && (r.is(extract.Price) || strings.Contains(before.Text+before.Raw, "%") ||
+		hasWord(text, saleWords) || hasWord(text, oldPriceWords))
+}
+
+// repriced reports whether a price is in both versions of a row, and differs.
+func (k *kind) repriced(before, now *extract.Row) bool {
+	for i := range k.table.Columns {
+		a, b := &before.Values[i], &now.Values[i]
+		if k.table.Columns[i].Type == extract.Price && !a.Null() && !b.Null() && !a.Same(b) {
+			return true
+		}
+	}
+	return false
+}
+
+func isStockName(name string) bool { return containsAny(strings.ToLower(name), stockWords) }
+
+func stockColumns(table *extract.Table) []int {
+	var columns []int
+	for i := range table.Columns {
+		if column := &table.Columns[i]; !column.List && (column.Type == extract.Bool || isStockName(column.Name)) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+// soldOut reports whether the row says that its item cannot be bought, which
+// is reason enough for its price, and more, to be gone.
+func (k *kind) soldOut(row *extract.Row) bool {
+	return slices.ContainsFunc(k.stock, func(i int) bool {
+		column, v := &k.table.Columns[i], &row.Values[i]
+		switch {
+		case v.State != extract.Found:
+			return false
+		case column.Type != extract.Bool:
+			inStock, err := clean.Bool(v.Text)
+			return err == nil && !inStock
+		case len(v.Raw) > len("false") && len(column.Map) == 0:
+			return v.Text == "false" // a stock phrase, whatever the field is called
+		case hasWord(column.Name, []string{"sold", "soldout", "out", "unavailable"}):
+			return v.Text == "true"
+		}
+		return v.Text == "false" && isStockName(column.Name)
+	})
+}
