@@ -85,6 +85,7 @@ func (c *courier) origin(url string) *origin {
 type errand struct {
 	task      Task
 	forRobots bool
+	sentAt    time.Time
 
 	hops, failures, retries, throttles int
 	answers                            int // the host's, at the last failure
@@ -124,6 +125,7 @@ func (c *courier) attempt(ctx context.Context, e *errand) (r *Result, retryIn ti
 func (c *courier) send(ctx context.Context, h *host, e *errand) (*Result, time.Duration, error) {
 	defer h.release()
 	c.sent.Add(1)
+	e.sentAt = time.Now()
 	r, err := c.visitor.Visit(ctx, &e.task)
 	if err != nil {
 		return nil, 0, err
@@ -141,7 +143,7 @@ func (c *courier) send(ctx context.Context, h *host, e *errand) (*Result, time.D
 // retryIn returns zero when the page has had its chances.
 func (c *courier) retryIn(h *host, e *errand, r *Result) time.Duration {
 	retries := *c.options.Retries
-	state := h.failed(time.Now(), r, e.failures == 0, retries)
+	state := h.failed(time.Now(), e, r, retries)
 	othersServed := e.failures > 0 && state.answers > e.answers
 	e.failures, e.answers = e.failures+1, state.answers
 	switch {
@@ -156,7 +158,8 @@ func (c *courier) retryIn(h *host, e *errand, r *Result) time.Duration {
 		e.retries++
 	}
 	c.retried.Add(1)
-	wait := min(c.backoff<<min(max(e.retries-1, 0), 16), longestBackoff)
+	doublings := max(e.retries-1, min(e.failures-1, 2)) // free retries slow down too, but only so far
+	wait := min(c.backoff<<min(doublings, 16), longestBackoff)
 	return wait*3/4 + rand.N(wait/2)
 }
 

@@ -11,7 +11,6 @@ const (
 	// slowestGap, and every good answer narrows it again.
 	firstSlowdown = 50 * time.Millisecond
 	slowestGap    = 5 * time.Second
-	slowdownEvery = time.Second // a burst of refusals is one complaint
 
 	// When outageStreak different pages fail in a row, the fault is the host's
 	// and not the pages'. It is then probed gently, for outagePatience a retry.
@@ -146,7 +145,7 @@ func (h *host) answered() {
 	defer h.mu.Unlock()
 	h.answers++
 	h.trouble = trouble{}
-	if h.slowdown = h.slowdown * 3 / 4; h.slowdown < firstSlowdown/10 {
+	if h.slowdown = h.slowdown * 5 / 6; h.slowdown < firstSlowdown/10 {
 		h.slowdown = 0
 	}
 }
@@ -158,15 +157,17 @@ type condition struct {
 	givenUp bool // and has been for longer than the site's retries allow
 }
 
-// failed notes a failure that may pass. first says that it is the page's first.
-func (h *host) failed(now time.Time, r *Result, first bool, retries int) condition {
+// failed notes an errand's failure that may pass.
+func (h *host) failed(now time.Time, e *errand, r *Result, retries int) condition {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := &h.trouble
 	if t.since.IsZero() {
 		t.since = now
 	}
-	if first {
+	if e.forRobots { // every page waits for it
+		t.pages += outageStreak
+	} else if e.failures == 0 {
 		t.pages++
 	}
 	if until := now.Add(r.RetryAfter); r.RetryAfter > 0 && until.After(h.pausedUntil) {
@@ -176,7 +177,8 @@ func (h *host) failed(now time.Time, r *Result, first bool, retries int) conditi
 		h.pausedUntil = until
 	}
 	out := t.pages >= outageStreak
-	if r.throttled() && !out && now.Sub(h.slowedAt) >= slowdownEvery {
+	// Requests that were in flight together make one complaint.
+	if r.throttled() && (!out || h.slowdown < outageGap) && e.sentAt.After(h.slowedAt) {
 		h.slowdown, h.slowedAt = min(max(2*h.slowdown, firstSlowdown), slowestGap), now
 	}
 	patient := now.Sub(t.since) < time.Duration(retries)*outagePatience || (t.pauses > 0 && t.pauses <= retries)

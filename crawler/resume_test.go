@@ -1,0 +1,123 @@
+package crawler
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gatecrawl/gatecrawl/gate"
+	"github.com/gatecrawl/gatecrawl/internal/demo"
+	"github.com/gatecrawl/gatecrawl/store"
+)
+
+func TestAnInterruptedRunResumes(t *testing.T) {
+	r, shop := shopRig(t, 480)
+	first := r.interruptAfter(200)
+	r.interruptAfter(200)
+	r.takeRequests()
+	last := r.run(Finished)
+	r.expectAll(shop)
+	if last.Run != first.Run || last.Resumes != 2 || last.Rows != (RowCounts{Extracted: 480, Written: 480}) || last.Pages.Fetched != 500 {
+		t.Errorf("got %+v", last)
+	}
+	if n := len(r.takeRequests()); n > 300 {
+		t.Errorf("%d requests: it started over", n)
+	}
+}
+
+func TestWhenANewPassBegins(t *testing.T) {
+	for name, change := range map[string]func(*testing.T, *rig){
+		"on request":              func(_ *testing.T, r *rig) { r.options.Fresh = true },
+		"with another page limit": func(_ *testing.T, r *rig) { r.options.MaxPages = 1000 },
+		"with other start URLs":   func(_ *testing.T, r *rig) { r.site = strings.Replace(r.site, "$URL", "$URL/?page=1#", 1) },
+		"after twelve hours": func(t *testing.T, r *rig) {
+			s, err := store.Open(r.dir(), r.plan().Datasets(), store.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			var p pass
+			err = load(s, passBlob, &p)
+			p.Active = p.Active.Add(-resumeWithin - time.Minute)
+			if err := errors.Join(err, save(s, passBlob, &p), s.Commit(), s.Close()); err != nil {
+				t.Fatal(err)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, shop := shopRig(t, 150)
+			first := r.interruptAfter(120)
+			change(t, r)
+			if second := r.run(Finished); second.Run == first.Run || second.Rows.Unchanged != first.Rows.Written {
+				t.Errorf("after %+v came %+v", first.Rows, second.Rows)
+			}
+			r.expectAll(shop)
+		})
+	}
+}
+
+func TestAHaltAndAFixLoseNothing(t *testing.T) {
+	r, shop := shopRig(t, 300)
+	shop.SetLayout(demo.Renamed, 150)
+	halted := r.run(Halted)
+	if halt := halted.Halt; halt.Reason != gate.ReasonLayout || strings.Join(halt.Fields, " ") != "price" || len(r.lines("held")) != halted.Rows.Held {
+		t.Errorf("got %+v and %+v", halt, halted.Rows)
+	}
+	r.run(Halted) // running again must not make broken the new normal
+
+	shop.SetLayout(demo.Original, 0)
+	if fixed := r.run(Finished); fixed.Run != halted.Run || fixed.Rows != (RowCounts{Extracted: 300, Written: 300}) || len(r.lines("held")) > 0 {
+		t.Errorf("got %+v", fixed.Rows)
+	}
+	r.expectAll(shop)
+}
+
+func TestAPlausibleWrongValueIsNeverWritten(t *testing.T) {
+	r, shop := shopRig(t, 300)
+	shop.SetLayout(demo.Misleading, 150)
+	r.run(Halted)
+	if n := r.expectTrue(shop); n < 100 {
+		t.Errorf("only %d good rows were written", n)
+	}
+
+	s, err := store.Open(r.dir(), r.plan().Datasets(), store.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, after, err := SavedPages(s)
+	if err := errors.Join(err, s.Close()); err != nil || len(before) == 0 || len(after) == 0 || len(after[0].Document.Body) == 0 {
+		t.Errorf("%d pages saved from before and %d from after: %v", len(before), len(after), err)
+	}
+}
+
+func TestAcceptReleasesTheHeldRows(t *testing.T) {
+	r, shop := shopRig(t, 300)
+	r.site = strings.Replace(r.site, "gt: 0}", "gt: 0, optional: true}", 1)
+	if _, err := Accept(r.plan(), r.options); !errors.Is(err, gate.ErrNoHalt) {
+		t.Errorf("with no halt: %v", err)
+	}
+	shop.SetLayout(demo.Renamed, 150)
+	held := r.run(Halted).Rows.Held
+	if rows, err := Accept(r.plan(), r.options); err != nil || held == 0 || rows != (RowCounts{Extracted: held, Written: held}) {
+		t.Errorf("of %d held rows: %+v, %v", held, rows, err)
+	}
+	if rows := r.run(Finished).Rows; rows != (RowCounts{Extracted: 300, Written: 300}) || len(r.lines("product")) != 300 {
+		t.Errorf("got %+v", rows)
+	}
+	r.run(Finished)
+}
+
+func TestAFailedNextPageHaltsUntilItIsBack(t *testing.T) {
+	r, shop := shopRig(t, 100)
+	r.serve(failing(shop, "/?page=3", http.StatusInternalServerError))
+	halted := r.run(Halted)
+	if halted.Halt.Reason != gate.ReasonDown || halted.Rows.Written != 2*demo.PerPage || halted.Pages.Failed != 1 {
+		t.Errorf("got %+v and %+v", halted.Halt, halted.Rows)
+	}
+	r.serve(shop)
+	if report := r.run(Finished); report.Run != halted.Run || !report.Whole {
+		t.Errorf("got %+v", report)
+	}
+	r.expectAll(shop)
+}
