@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/internal/demo"
+	"github.com/gatecrawl/gatecrawl/sites"
 )
 
 func get(shop *demo.Shop, path string) (int, string) {
@@ -42,6 +44,27 @@ func TestLayoutChangesAfterTheGivenPages(t *testing.T) {
 	for i, want := range []bool{false, false, true, true} {
 		if _, body := get(shop, "/products/0"); strings.Contains(body, "our-price") != want {
 			t.Errorf("request %d: renamed should be %v", i+1, want)
+		}
+	}
+}
+
+func TestVerifyTellsTheLayoutsApart(t *testing.T) {
+	plan, err := sites.Open("demo.yaml", sites.Options{ReadFile: func(string) ([]byte, error) { return []byte(demo.SiteFile("http://shop.example")), nil }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shop := demo.NewShop(20, 7)
+	for layout, want := range map[demo.Layout]bool{demo.Original: true, demo.Renamed: false, demo.Misleading: false} {
+		shop.SetLayout(layout, 0)
+		for _, p := range shop.Products() {
+			_, body := get(shop, p.Path())
+			page, err := plan.Rules.Extract("product", extract.Document{URL: "http://shop.example" + p.Path(), Body: []byte(body)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := shop.Verify(plan.Rules.Table("product").AppendLine(nil, &page.Rows[0], "", "")); (err == nil) != want {
+				t.Errorf("layout %d, %s: %v", layout, p.Path(), err)
+			}
 		}
 	}
 }
