@@ -15,18 +15,21 @@ import (
 )
 
 // The first byte of a key says what it holds. docs/durability.md has the layouts.
+// The large tables sort apart from what every commit changes, which spares them most compactions.
 const (
+	spaceCarried = 'C'
+	spaceKey     = 'K'
+	spaceNear    = 'N'
+	spaceSeen    = 'S'
+
 	spaceBlob     = 'b'
-	spaceCarried  = 'c'
 	spaceFile     = 'f'
 	spaceJournal  = 'j'
-	spaceKey      = 'k'
 	spaceLogged   = 'l'
-	spaceNear     = 'n'
 	spaceSequence = 'q'
 	spaceRun      = 'r'
-	spaceSeen     = 's'
 	spaceTask     = 't'
+	spaceBegun    = 'u'
 )
 
 // A digest stands for a key or a URL. At 128 bits, collisions do not happen by chance.
@@ -76,12 +79,13 @@ func openDatabase(d disk, dir string, cache *Cache) (*database, error) {
 	}
 	db := &database{fuse: &fuse{FS: d}, tableBudget: cache.tableBudget}
 	options := &pebble.Options{
-		FS:                 db.fuse,
-		Logger:             fuseLogger{db.fuse},
-		Cache:              cache.blocks,
-		MemTableSize:       cache.memTable,
-		FormatMajorVersion: pebble.FormatTableFormatV6,
-		DisableTableStats:  true,
+		FS:                    db.fuse,
+		Logger:                fuseLogger{db.fuse},
+		Cache:                 cache.blocks,
+		MemTableSize:          cache.memTable,
+		FormatMajorVersion:    pebble.FormatTableFormatV6,
+		DisableTableStats:     true,
+		L0CompactionThreshold: 12, // half the rewriting of the default, for a few more filters to ask
 		// A commit must not wait for compactions, which fail for good once the fuse has blown.
 		L0StopWritesThreshold: math.MaxInt32,
 		EventListener: &pebble.EventListener{

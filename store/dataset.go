@@ -78,6 +78,22 @@ func (s *Store) Add(kind string, row *extract.Row) (Outcome, error) {
 	return outcome, nil
 }
 
+// Sight notes that this run found the key of a row that it rejected, so that
+// the stored row is not taken for gone. Its time of last seeing stays.
+func (s *Store) Sight(kind string, row *extract.Row) error {
+	d, err := s.datasetFor(kind, row)
+	if err != nil {
+		return err
+	}
+	key, run := d.shape.key(row), s.runs.id(s.db, s.run)
+	b, err := d.take(key.folded)
+	if e := b.find(key); e != nil && e.run != run {
+		e.see(run, e.at, byReject)
+		d.put(key.folded, b)
+	}
+	return s.fail(err)
+}
+
 // An addition is one call of Add.
 type addition struct {
 	*dataset
@@ -109,7 +125,7 @@ func (a *addition) decide() (_ Outcome, err error) {
 		// The line outlived a crash, and the count of it did not.
 		a.see(own, byItself)
 		return Written, a.drop(stored, 0)
-	case thisRun && same: // its stand-in came first, and was counted for it
+	case thisRun && same && own.claim == byStandIn: // its stand-in came first, and was counted for it
 		a.see(own, byItself)
 		return Duplicate, nil
 	case same:

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/gofrs/flock"
@@ -56,6 +57,14 @@ func claimState(d disk, state string) (io.Closer, error) {
 		return nil, errors.Join(err, lock.Close())
 	}
 	return lock, nil
+}
+
+// Owns reports whether path is, or could become, a file that a Store keeps.
+func Owns(path string) bool {
+	if _, err := os.Stat(filepath.Join(filepath.Dir(path), "state", "format")); err != nil {
+		return false
+	}
+	return strings.EqualFold(filepath.Ext(path), ".jsonl") || strings.EqualFold(filepath.Base(path), "report.json")
 }
 
 func checkFormat(d disk, path string) error {

@@ -147,9 +147,9 @@ func wantList(t tester, what string, got []string, want ...string) {
 func versions(t tester, s *Store) []*Version {
 	t.Helper()
 	var all []*Version
-	for v, err := range s.Versions("item") {
-		check(t, err)
+	check(t, s.Versions("item", func(v *Version) error {
 		all = append(all, v)
-	}
+		return nil
+	}))
 	return all
 }

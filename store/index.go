@@ -16,6 +16,7 @@ const (
 	byItself  claim = iota // Add was given a row with the key
 	byStandIn              // Add was given its variant in letter case, or a near-duplicate
 	unclaimed              // Open found its line, which no committed Add accounts for
+	byReject               // a row with the key was rejected
 )
 
 // A sighting is what is known of a key beyond its lines.

@@ -99,10 +99,10 @@ type memFile struct {
 	disk *memDisk
 }
 
-// Write writes half before it fails, as a disk that fills up does.
+// Write writes a part before it fails, as a disk that fills up does.
 func (f memFile) Write(p []byte) (int, error) {
 	if err := f.disk.change(); err != nil {
-		n, _ := f.File.Write(p[:len(p)/2])
+		n, _ := f.File.Write(p[:len(p)*3/4])
 		return n, err
 	}
 	return f.File.Write(p)
@@ -110,7 +110,7 @@ func (f memFile) Write(p []byte) (int, error) {
 
 func (f memFile) WriteAt(p []byte, offset int64) (int, error) {
 	if err := f.disk.change(); err != nil {
-		n, _ := f.File.WriteAt(p[:len(p)/2], offset)
+		n, _ := f.File.WriteAt(p[:len(p)*3/4], offset)
 		return n, err
 	}
 	return f.File.WriteAt(p, offset)

@@ -91,7 +91,17 @@ func (s *Store) notice(format string, args ...any) {
 
 // Begin names the run that rows and log lines belong to from now on. To
 // resume a run, give its name again; every other run needs a name of its own.
-func (s *Store) Begin(run string) { s.run = run }
+func (s *Store) Begin(run string) {
+	s.run = run
+	s.db.set(spaceKeyOf(spaceBegun, run), nil)
+}
+
+// Remembers reports whether the Store knows which keys a run saw. Of a run
+// from before state/ was deleted, it knows only the lines that it wrote.
+func (s *Store) Remembers(run string) (bool, error) {
+	begun, err := s.db.get(spaceKeyOf(spaceBegun, run))
+	return begun != nil, s.fail(err)
+}
 
 // Commit makes all that was done since the last Commit durable, as one step.
 // It costs nothing if nothing was done.

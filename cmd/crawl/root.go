@@ -61,6 +61,7 @@ Exit codes: 0 finished, 1 failed, 2 bad usage or site file, 3 halted by the gate
 		a.statusCommand(),
 		a.replayCommand(),
 		a.workerCommand(),
+		a.exportCommand(),
 		a.repairCommand(),
 		a.initCommand(),
 	)

@@ -207,15 +207,12 @@ func (m *Memory) addRows(s *store.Store, kind string, leads map[string]*lead) er
 }
 
 func latest(s *store.Store, kind string, visit func(*store.Version)) error {
-	for v, err := range s.Versions(kind) {
-		if err != nil {
-			return err
-		}
+	return s.Versions(kind, func(v *store.Version) error {
 		if v.Latest {
 			visit(v)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // fetch gives the page as it is now or, failing that, as it was at the halt.
