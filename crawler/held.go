@@ -21,10 +21,9 @@ type heldPages struct {
 }
 
 type heldPage struct {
-	Task   store.Task `json:"task"` // zero for imported rows
+	Task   store.Task `json:"task"`
 	Kind   string     `json:"kind"`
 	URL    string     `json:"url"`
-	Line   string     `json:"line,omitempty"`
 	Result Result     `json:"result"`
 }
 
@@ -50,20 +49,23 @@ func (l *ledger) heldInOrder() []*entry {
 // keepHeld shows the user the rows under suspicion, and stores them for Accept.
 func (l *ledger) keepHeld() error {
 	held := heldPages{Rules: rulesVersion(l.plan)}
-	var lines []byte
 	for _, e := range l.heldInOrder() {
-		page := heldPage{Kind: e.kind, URL: e.url, Line: e.line, Result: *e.result}
+		page := heldPage{Task: e.job.stored, Kind: e.kind, URL: e.url, Result: *e.result}
 		page.Result.Body, page.Result.Found = nil, extract.Page{Rows: e.result.Found.Rows}
-		if e.job != nil {
-			page.Task = e.job.stored
-		}
 		held.Pages = append(held.Pages, page)
-		for i := range e.result.Found.Rows {
-			lines = l.appendHeldLine(lines, e, i)
-		}
 	}
 	if err := save(l.store, heldBlob, &held); err != nil {
 		return err
+	}
+	return l.showHeld()
+}
+
+func (l *ledger) showHeld() error {
+	var lines []byte
+	for _, e := range l.heldInOrder() {
+		for i := range e.result.Found.Rows {
+			lines = l.appendHeldLine(lines, e, i)
+		}
 	}
 	return l.store.WriteFile(heldFile, lines)
 }

@@ -1,6 +1,10 @@
 package extract
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -48,4 +52,26 @@ func (c Cell) matches(list bool) matches {
 		return matches{other: []match{{text: c.Text, form: cell}}}
 	}
 	return matches{other: appendValues(nil, gjson.Parse(c.Text), nil, maxArrayDepth)}
+}
+
+// WrittenTable returns the table of a kind that writes rows. The kind may be ""
+// if there is only one such.
+func (r *Rules) WrittenTable(kind string) (*Table, error) {
+	var names []string
+	for _, table := range r.Tables() {
+		if table.Written() {
+			names = append(names, table.Kind)
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil, errors.New("no page kind of the site writes rows; give one some fields")
+	case kind == "" && len(names) == 1:
+		return r.Table(names[0]), nil
+	case kind == "":
+		return nil, fmt.Errorf("several page kinds write rows; choose one with --kind: %s", strings.Join(names, ", "))
+	case !slices.Contains(names, kind):
+		return nil, fmt.Errorf("%q is not a page kind that writes rows; choose from: %s", kind, strings.Join(names, ", "))
+	}
+	return r.Table(kind), nil
 }

@@ -73,8 +73,15 @@ func (a *app) nextSteps(site string, report *crawler.Report) []reportpage.Step {
 	step := func(command, why string) reportpage.Step {
 		return reportpage.Step{Command: a.commandLine(command, site), Why: why}
 	}
-	if report.Import || report.Replay || report.Status == crawler.Finished {
+	if report.Replay || report.Status == crawler.Finished {
 		return nil
+	}
+	if report.Import {
+		again := a.commandLine("import", site) + " FILE"
+		return []reportpage.Step{
+			{Command: again + " --dry-run", Why: "shows what is wrong with each column"},
+			{Command: again, Why: "again: it writes the rest, and doubles nothing"},
+		}
 	}
 	if report.Halt == nil || report.Accepted {
 		return []reportpage.Step{step("run", "goes on where this run stopped")}

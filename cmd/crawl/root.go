@@ -57,6 +57,7 @@ Exit codes: 0 finished, 1 failed, 2 bad usage or site file, 3 halted by the gate
 		a.checkCommand(),
 		a.tryCommand(),
 		a.testCommand(),
+		a.importCommand(),
 		a.acceptCommand(),
 		a.statusCommand(),
 		a.replayCommand(),

@@ -54,6 +54,8 @@ func readCompact(tokens cursor, l *Locale, now time.Time) (t Time, ok bool, err 
 		date, timeOfDay = first.value/1e6, first.value%1e6
 	case size == 8 && next.text == "t" && len(tokens.peek(2).text) == 6:
 		timeOfDay, rest = tokens[2].value, tokens[3:]
+	case size == 5 && first.value/1e4 == 4 && len(tokens) == 1:
+		return Time{}, true, unreadable("this looks like a spreadsheet's count of days; format the column as dates before saving it")
 	case size != 8:
 		return Time{}, false, nil
 	}

@@ -23,6 +23,9 @@ func Number(s string, l *Locale) (Amount, error) {
 		return "", errLongText
 	}
 	s, l = plain(s), l.orNone()
+	if amount, ok, err := fromSpreadsheet(s, l); ok {
+		return amount, err
+	}
 	n, ok := nextNumeral(s, 0)
 	if !ok {
 		return "", errNoNumber
@@ -99,6 +102,28 @@ func MachineNumber(s string) (Amount, error) {
 }
 
 var errNotMachine = unreadable("not a plain number such as 1299.50")
+
+// fromSpreadsheet reads what a spreadsheet shows in place of a number: an error, or 1.5E+03.
+func fromSpreadsheet(s string, l *Locale) (amount Amount, ok bool, err error) {
+	if strings.EqualFold(s, "#DIV/0!") || strings.HasPrefix(s, "Err:") {
+		return "", true, unreadable("this is a spreadsheet's error, not a number")
+	}
+	sign := len(s) - len("+03")
+	if sign < 2 || s[sign] != '+' && s[sign] != '-' || s[sign-1]|0x20 != 'e' {
+		return "", false, nil
+	}
+	if l.decimal != '.' {
+		s = strings.Replace(s, ",", ".", 1)
+	}
+	if amount, err = MachineNumber(s); err != nil {
+		return "", false, nil
+	}
+	// Spreadsheets shorten numbers of 12 digits or more, such as barcodes, for good.
+	if whole, _, _ := strings.Cut(string(amount), "."); len(whole) >= 12 && len(whole) > sign-2 {
+		return "", true, unreadable("the last digits of the number were lost in scientific notation; save the column as text")
+	}
+	return amount, true, nil
+}
 
 // refuseFraction refuses a number that goes on as a fraction or a power does: 1½, 10².
 func refuseFraction(after string) error {

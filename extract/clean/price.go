@@ -21,6 +21,9 @@ func Price(s string, l *Locale) (Money, error) {
 		return Money{}, errLongText
 	}
 	s, l = plain(s), l.orNone()
+	if amount, ok, err := fromSpreadsheet(s, l); ok {
+		return Money{Amount: amount}, err
+	}
 	figures, err := findFigures(make([]figure, 0, 2), s, l)
 	if err != nil {
 		return Money{}, err

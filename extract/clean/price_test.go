@@ -165,6 +165,9 @@ func TestNumber(t *testing.T) {
 		{"Devanagari", "", "४२", "42"},
 		{"two numbers", "", "4 of 5", ambiguous},
 		{"a fraction", "", "4½", unreadable},
+		{"scientific notation", "de-DE", "1,25E+03", "1250"},
+		{"a barcode that a spreadsheet shortened", "", "4.00638E+12", unreadable},
+		{"a spreadsheet's error", "", "#DIV/0!", unreadable},
 		{"a power", "", "10³", unreadable},
 	}, func(s string, l *clean.Locale) (string, error) {
 		amount, err := clean.Number(s, l)

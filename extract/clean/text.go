@@ -1,6 +1,7 @@
 package clean
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -65,6 +66,9 @@ func tidySpace(s string) string {
 	if at == len(s) {
 		return s
 	}
+	if strings.Contains(s, "\x1b[") {
+		s, at = colourCode.ReplaceAllString(s, ""), 0
+	}
 	var out strings.Builder
 	out.Grow(len(s))
 	done := strings.TrimSuffix(s[:at], " ")
@@ -85,6 +89,9 @@ func tidySpace(s string) string {
 	}
 	return out.String()
 }
+
+// colourCode is a terminal's, as in text that was piped from another program.
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 
 // firstUntidy returns the offset of the first character that tidySpace changes, or len(s).
 func firstUntidy(s string) int {

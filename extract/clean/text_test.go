@@ -31,6 +31,7 @@ func TestText(t *testing.T) {
 	for _, tc := range []struct{ name, text, want string }{
 		{"collapses every kind of space", " a\t\n b\u00a0\u2009c\u3000 ", "a b c"},
 		{"drops invisible characters", "\ufeffTee\u00adkanne \u200b mit\x00 Sieb\u200b", "Teekanne mit Sieb"},
+		{"drops terminal colours", "\x1b[1;32mgreen\x1b[0m tea", "green tea"},
 		{"keeps joiners", "می\u200cخواهم 👩\u200d🍳", "می\u200cخواهم 👩\u200d🍳"},
 		{"composes, but keeps compatibility forms", "Cre\u0300me 10² ½ ™", "Crème 10² ½ ™"},
 		{"mends one word among sound ones", "Müsli für das CafÃ©", "Müsli für das Café"},
