@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/dom"
 )
 
 // A RowsExample is the rows that one page gave some time ago.
@@ -141,20 +142,24 @@ func (l Learner) Each(t EachTask) Result {
 			drawContainers(e.Page, rows[i], &drawn)
 		}
 	}
-	candidates := cheapest(drawn.list, 8*maxKept)
+	candidates := cheapest(drawn.list, maxContainers)
 	held := map[*Candidate]int{}
 	most := 0
-	for _, c := range candidates {
-		for i, e := range t.Examples {
-			v, values := judgeRows(e.Page.Rows(&c.Source), rows[i], e)
-			c.Evidence.count(v)
-			held[c] += values
+	for i, e := range t.Examples {
+		for n, regions := range e.Page.rowsOf(candidates) {
+			v, values := judgeRows(regions, rows[i], e)
+			candidates[n].Evidence.count(v)
+			held[candidates[n]] += values
 		}
+	}
+	for _, p := range t.Others {
+		for n, regions := range p.rowsOf(candidates) {
+			candidates[n].outputs = append(candidates[n].outputs, rowCount(regions))
+		}
+	}
+	for _, c := range candidates {
 		if c.Evidence.Wrong == 0 {
 			most = max(most, held[c])
-		}
-		for _, p := range t.Others {
-			c.outputs = append(c.outputs, rowCount(p.Rows(&c.Source)))
 		}
 	}
 	// A container must hold all that the rows are made of, not only their titles.
@@ -162,6 +167,27 @@ func (l Learner) Each(t EachTask) Result {
 		e := c.Evidence
 		return e.Right > 0 && e.Wrong+e.Missed == 0 && e.Gone <= e.Right && held[c] == most
 	})
+}
+
+// maxContainers bounds how many each rules are tried.
+const maxContainers = 400
+
+// rowsOf gives the regions of many each rules, with one walk of the page for those that are CSS.
+func (p *Page) rowsOf(candidates []*Candidate) [][]Region {
+	rows := make([][]Region, len(candidates))
+	var selectors []*dom.Selector
+	var places []int
+	for i, c := range candidates {
+		if selector, err := dom.Compile(c.Source.CSS); err == nil && c.Source.JSON == "" {
+			selectors, places = append(selectors, selector), append(places, i)
+		} else {
+			rows[i] = p.Rows(&c.Source)
+		}
+	}
+	for i, nodes := range dom.NewSet(selectors...).Match(p.root) {
+		rows[places[i]] = regionsOf(p, nodes)
+	}
+	return rows
 }
 
 func rowCount(regions []Region) string {
@@ -198,7 +224,7 @@ func containerSources(p *Page, n *html.Node, drawn *pool) {
 	if isJSON(n) && !inArray(n) {
 		return
 	}
-	parts := tellingParts(n)
+	parts := tellingParts(p, n)
 	m.sources(spot{node: n}, true, func(source extract.Source, cost int) {
 		if source.Structured == "" {
 			drawn.add(source, cost)
@@ -213,13 +239,13 @@ func containerSources(p *Page, n *html.Node, drawn *pool) {
 
 // tellingParts gives selectors for what n holds, to tell it from the headings
 // and advertisements among its siblings.
-func tellingParts(n *html.Node) []string {
+func tellingParts(p *Page, n *html.Node) []string {
 	var parts []string
 	if n.Data == "tr" {
 		parts = []string{"td", "td + td"}
 	}
 	for inner := range n.Descendants() {
-		part := "." + mainClass(inner)
+		part := "." + p.mainClass(inner)
 		if isHeading(inner) && inner.Type == html.ElementNode {
 			part = inner.Data
 		}

@@ -158,7 +158,7 @@ func TestFieldDeclinesRivalsThatDisagree(t *testing.T) {
 		t.Fatalf("declined with no page on which they differ: %s", result.Declined)
 	}
 	task.Others = []*learn.Page{read(t, `<p class="one">£9.00<hr><p class="two">£3.00`)}
-	if result := learner.Field(task); result.Best != nil || !strings.Contains(result.Declined, `"9.00"`) {
+	if result := learner.Field(task); result.Best != nil || !strings.Contains(result.Declined, `"9"`) {
 		t.Errorf("got %s (%s), want it declined with the two values", outcome(result), result.Declined)
 	}
 }

@@ -37,7 +37,8 @@ type group struct {
 func Listings(p *Page) []Listing {
 	const most = 6
 	var listings []Listing
-	for _, g := range groups(p) {
+	all := groups(p)
+	for _, g := range all[:min(len(all), 2*most)] {
 		each, ok := eachFor(p, g.members)
 		if !ok {
 			continue
@@ -68,14 +69,14 @@ func groups(p *Page) []group {
 				places = append(places, place)
 			}
 			byPlace[place] = append(byPlace[place], child)
-			walk(child, strconv.FormatUint(xxh3.HashString(place+"."+mainClass(child)), 36))
+			walk(child, strconv.FormatUint(xxh3.HashString(place+"."+p.mainClass(child)), 36))
 		}
 	}
 	walk(p.root, "")
 
 	var all []group
 	for _, place := range places {
-		members := alike(byPlace[place])
+		members := p.alike(byPlace[place])
 		if score := scoreGroup(p, members); score > 0 {
 			all = append(all, group{members, score})
 		}
@@ -88,32 +89,38 @@ func groups(p *Page) []group {
 }
 
 // mainClass is the first class that says what an element is.
-func mainClass(n *html.Node) string {
-	for class := range strings.FieldsSeq(attr(n, "class")) {
+func (p *Page) mainClass(n *html.Node) string {
+	classes := attr(n, "class")
+	if main, known := p.mainClasses[classes]; known {
+		return main
+	}
+	p.mainClasses[classes] = ""
+	for class := range strings.FieldsSeq(classes) {
 		if !presentational(class) && !generated(class) {
-			return class
+			p.mainClasses[classes] = class
+			break
 		}
 	}
-	return ""
+	return p.mainClasses[classes]
 }
 
 // alike keeps the elements that have most of the parts that most of them have.
 // Some two must be siblings: else they are parts of items, not items.
-func alike(nodes []*html.Node) []*html.Node {
+func (p *Page) alike(nodes []*html.Node) []*html.Node {
 	if len(nodes) < 2 {
 		return nil
 	}
 	parts := make([]map[string]bool, len(nodes))
 	count := map[string]int{}
 	for i, n := range nodes {
-		parts[i] = map[string]bool{"." + mainClass(n): true}
+		parts[i] = map[string]bool{"." + p.mainClass(n): true}
 		seen := 0
 		for part := range n.Descendants() {
 			if seen++; seen > 400 {
 				break
 			}
 			if part.Type == html.ElementNode {
-				parts[i][part.Data+"."+mainClass(part)] = true
+				parts[i][part.Data+"."+p.mainClass(part)] = true
 			}
 		}
 		for part := range parts[i] {
@@ -176,7 +183,7 @@ func scoreGroup(p *Page, members []*html.Node) float64 {
 		return 0
 	}
 	score := richness * richness * math.Sqrt(float64(min(len(members), 200)))
-	if chrome(members[0]) {
+	if p.chrome(members[0]) {
 		score /= 20
 	}
 	return score
@@ -220,15 +227,17 @@ func isPrice(text string) bool {
 var navigation = vocabularyOf("nav navbar navigation menu submenu breadcrumb breadcrumbs pagination pager filter filters facets masthead navheader navfooter")
 
 // chrome reports whether n is in a site's navigation or an aside.
-func chrome(n *html.Node) bool {
-	for up := n; up != nil && up.Data != "body" && up.Data != "main" && up.Data != "article"; up = up.Parent {
-		top := up.Parent != nil && up.Parent.Data == "body"
-		named := navigation.anyIn(names(up)) && !describesLayout(up)
-		if up.Data == "nav" || up.Data == "header" && top || named || attr(up, "role") == "navigation" {
-			return true
-		}
+func (p *Page) chrome(n *html.Node) bool {
+	if n == nil || n.Data == "body" || n.Data == "main" {
+		return false
 	}
-	return aside(n, nil, nil)
+	is, known := p.chromes[n]
+	if !known {
+		is = n.Data == "nav" || n.Data == "header" && n.Parent != nil && n.Parent.Data == "body" || attr(n, "role") == "navigation" ||
+			navigation.anyIn(names(n)) && !describesLayout(n) || aside(n, n.Parent, nil) || p.chrome(n.Parent)
+		p.chromes[n] = is
+	}
+	return is
 }
 
 // wraps reports whether outer's members only hold inner's, as the rows of a grid hold its cards.
@@ -264,18 +273,24 @@ func eachFor(p *Page, members []*html.Node) (extract.Source, bool) {
 	var drawn pool
 	containerSources(p, members[0], &drawn)
 	containerSources(p, members[len(members)-1], &drawn)
-	for _, c := range cheapest(drawn.list, len(drawn.list)) {
+	candidates := cheapest(drawn.list, maxContainers)
+	refused := map[int]bool{} // by how many they match, as most that match as many match the same
+	for i, regions := range p.rowsOf(candidates) {
+		if len(regions) < len(members) || len(regions) > 4*len(members) || refused[len(regions)] {
+			continue
+		}
 		var nodes []*html.Node
 		matched := map[*html.Node]bool{}
-		for _, r := range p.Rows(&c.Source) {
+		for _, r := range regions {
 			nodes, matched[r.node] = append(nodes, r.node), true
 		}
 		if slices.ContainsFunc(members, func(n *html.Node) bool { return !matched[n] }) {
 			continue
 		}
-		if len(nodes) == len(members) || len(alike(nodes)) == len(nodes) && !slices.ContainsFunc(nodes, chrome) {
-			return c.Source, true
+		if len(nodes) == len(members) || len(p.alike(nodes)) == len(nodes) && !slices.ContainsFunc(nodes, p.chrome) {
+			return candidates[i].Source, true
 		}
+		refused[len(nodes)] = true
 	}
 	return extract.Source{}, false
 }
@@ -296,7 +311,7 @@ func isMain(p *Page, members []*html.Node) bool {
 	var inside, outside int
 	priced := false
 	for _, s := range p.Whole().spots() {
-		if !s.visible(p) || s.own == 0 && hasElements(p, s.node) || chrome(s.node) {
+		if !s.visible(p) || s.own == 0 && hasElements(p, s.node) || p.chrome(s.node) {
 			continue
 		}
 		n := s.node
@@ -321,59 +336,4 @@ func hasElements(p *Page, n *html.Node) bool {
 		}
 	}
 	return false
-}
-
-// mainLinks gives the page that each item leads to: of the links that items
-// have in one place, those that differ most from item to item.
-func mainLinks(items []Region) []string {
-	type place struct {
-		urls   []string
-		weight int
-	}
-	var order []string
-	places := map[string]*place{}
-	for i, item := range items {
-		for _, at := range item.links() {
-			if at.attr != "href" && !at.visible(item.page) || hostOf(at.url) != hostOf(identity(item.page.URL)) ||
-				at.url == identity(item.page.URL) || isJSON(at.node) && hintsFor("image").anyIn(at.node.Data) {
-				continue
-			}
-			name := ""
-			for n := at.node; n != item.node; n = n.Parent {
-				name += n.Data + "<"
-			}
-			if name += mainClass(at.node); places[name] == nil {
-				order, places[name] = append(order, name), &place{urls: make([]string, len(items))}
-			}
-			if p := places[name]; p.urls[i] == "" {
-				p.urls[i] = item.page.resolve(at.text)
-				p.weight += min(len(item.page.text(at.node)), 40)
-				if isHeading(at.node.Parent) || hintsFor("title").anyIn(names(at.node)) {
-					p.weight += 40
-				}
-			}
-		}
-	}
-	best, bestScore := make([]string, len(items)), 0
-	for _, name := range order {
-		distinct := setOf(places[name].urls)
-		delete(distinct, "")
-		if score := len(distinct)*100 + places[name].weight; len(distinct)*2 > len(items) && score > bestScore {
-			best, bestScore = places[name].urls, score
-		}
-	}
-	// An item that is built a little differently, such as a featured one, has a link like the others.
-	like := slices.IndexFunc(best, func(url string) bool { return url != "" })
-	for i, item := range items {
-		for _, at := range item.links() {
-			if like >= 0 && best[i] == "" && at.attr == "href" && at.url != identity(item.page.URL) && shape(at.url) == shape(identity(best[like])) {
-				best[i] = item.page.resolve(at.text)
-			}
-		}
-	}
-	return best
-}
-
-func isHeading(n *html.Node) bool {
-	return n != nil && !isJSON(n) && len(n.Data) == 2 && n.Data[0] == 'h' && '1' <= n.Data[1] && n.Data[1] <= '6'
 }

@@ -28,6 +28,10 @@ type Page struct {
 	texts   map[*html.Node]string
 	extent  map[*html.Node][2]int     // where in spots an element's own and its descendants' are
 	data    map[*html.Node]*html.Node // the JSON in a script
+
+	// What mainClass and chrome have worked out.
+	mainClasses map[string]string
+	chromes     map[*html.Node]bool
 }
 
 // A spot is a place that a rule can read.
@@ -57,7 +61,8 @@ func (l Learner) Read(d extract.Document) (*Page, error) {
 		return nil, err
 	}
 	d.FullParse = true
-	p := &Page{Document: d, texts: map[*html.Node]string{}, extent: map[*html.Node][2]int{}, data: map[*html.Node]*html.Node{}}
+	p := &Page{Document: d, texts: map[*html.Node]string{}, extent: map[*html.Node][2]int{}, data: map[*html.Node]*html.Node{},
+		mainClasses: map[string]string{}, chromes: map[*html.Node]bool{}}
 	if p.base, err = clean.NewBase(d.URL); err != nil {
 		return nil, err
 	}
@@ -204,11 +209,7 @@ func (p *Page) Rows(each *extract.Source) []Region {
 			nodes = append(nodes, jsonNodes(root, gjson.Get(jsonValue(root).Raw, each.JSON))...)
 		}
 	}
-	regions := make([]Region, len(nodes))
-	for i, n := range nodes {
-		regions[i] = Region{p, n, i}
-	}
-	return regions
+	return regionsOf(p, nodes)
 }
 
 // Page is the page that the region is on.

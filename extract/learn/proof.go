@@ -141,9 +141,13 @@ func (s *search) weigh(c *Candidate, pages [][]extract.Row, i int) {
 				if strings.HasSuffix(v.Text, "...") || strings.HasSuffix(v.Text, "…") {
 					cut++
 				}
-				values[output(v)] = true
+				text := output(v)
+				if s.numeric() && strings.Contains(v.Text, ".") {
+					text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".") // 39.50 is 39.5
+				}
+				values[text] = true
 				ambiguous = ambiguous || s.ambiguous(v)
-				c.outputs = append(c.outputs, output(v))
+				c.outputs = append(c.outputs, text)
 				continue
 			case extract.Invalid:
 				invalid++

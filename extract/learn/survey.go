@@ -62,7 +62,7 @@ func Survey(r Region) []Sighting {
 	others, texts := otherItems(r), map[string]map[string]bool{}
 	for _, at := range r.spots() {
 		inTitle := len(found) > 0 && found[0].Name == "title" && (at.key == found[0].at.key || Region{node: found[0].at.node}.contains(at.node))
-		if !at.visible(r.page) || others[at.node] || inTitle || !r.isItem() && chrome(at.node) {
+		if !at.visible(r.page) || others[at.node] || inTitle || !r.isItem() && r.page.chrome(at.node) {
 			continue
 		}
 		if at, name := m.nameOf(at); name != "" {
@@ -111,10 +111,10 @@ func titleOf(r Region) (spot, bool) {
 	for _, at := range r.spots() {
 		rank := 0
 		switch n := at.node; {
-		case at.attr != "" || at.own > 0 || isJSON(n) || !r.isItem() && chrome(n):
+		case at.attr != "" || at.own > 0 || isJSON(n) || !r.isItem() && r.page.chrome(n):
 		case isHeading(n) && (r.isItem() || textKey(at.text) != "" && !linksHome(r.page, n)):
 			rank = 10 - int(n.Data[1]-'0')
-		case r.isItem() && hintsFor("title").anyIn(mainClass(n)):
+		case r.isItem() && hintsFor("title").anyIn(r.page.mainClass(n)):
 			rank = 3
 		case r.isItem() && n.Data == "a" && len(at.text) > 3 && !strings.HasPrefix(at.text, "(") && strings.HasPrefix(r.page.text(r.node), at.text), n.Data == "title":
 			rank = 2
@@ -195,7 +195,7 @@ func (m *namer) nameOf(at spot) (spot, string) {
 	}
 	// A wrapper of several values is not one, but running text may have links and emphasis in it.
 	values := Region{page: m.page, node: n}.values()
-	name := cmp.Or(attr(n, "itemprop"), mainClass(n))
+	name := cmp.Or(attr(n, "itemprop"), m.page.mainClass(n))
 	describes := hintsFor("description").anyIn(name + " " + attr(n, "id"))
 	switch {
 	case (len(values) > 1 || values[0].text != at.text) && !describes && !isPrice(at.text):

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -23,7 +24,7 @@ func (d *drafter) fromExamples(ctx context.Context) error {
 	whole := len(d.missing(d.start.Whole(), d.Examples)) == 0
 	matches := d.rank(listings)
 	inItem := len(matches) > 0 && len(matches[0].rest) == 0
-	if whole && (!inItem || !d.isListing(listings) && !matches[0].listing.Main && d.showsOutside(matches[0])) {
+	if whole && (!inItem || !d.isListing(listings) && !d.meansItem(matches[0])) {
 		return d.onePage(ctx, func() error { return d.exampleFields(&d.item, d.Examples, d.start.Whole(), nil, d.details[1:]) })
 	}
 	found, err := d.search(ctx, matches)
@@ -49,10 +50,10 @@ func (d *drafter) fromExamples(ctx context.Context) error {
 	return d.exampleFields(&d.list, onListing, found.listing.Items[found.item], &d.listing.Each, d.morePages())
 }
 
-// showsOutside reports whether the examples are more likely the page's own than
-// an item's. One value may be in both; several in one item are that item's.
-func (d *drafter) showsOutside(m match) bool {
-	return len(d.Examples) == 1 && len(m.listing.Items) < 8
+// meansItem reports whether examples that are all in one item of a page about
+// something else mean that item. One value may be there by chance.
+func (d *drafter) meansItem(m match) bool {
+	return len(d.Examples) > 1 && (m.link() != "" || len(m.listing.Items) >= 8) && d.mainType([]*learn.Page{d.start}, false) == nil
 }
 
 // A match is one item of a listing, and the examples that it does not show.
@@ -175,8 +176,15 @@ func (d *drafter) search(ctx context.Context, matches []match) (match, error) {
 	for _, e := range closest {
 		names = append(names, fmt.Sprintf("%s=%q", e.Name, strings.Join(e.Values, ", ")))
 	}
-	return match{}, fmt.Errorf("%s was not found on %s, nor with the other examples on any of the %d pages that were searched; "+
-		"copy each value as the page shows it, all from one item of the page that you name", strings.Join(names, ", "), where.URL, len(searched))
+	also := ""
+	if len(searched) > 0 {
+		also = fmt.Sprintf(", nor with the other examples on any of the %d items' pages that were searched", len(searched))
+	}
+	if len(names) == 0 {
+		return match{}, errors.New("the examples are on the page, but not in one item; take them all from the same one")
+	}
+	return match{}, fmt.Errorf("%s was not found on %s%s; copy each value as the page shows it, all from one item",
+		strings.Join(names, ", "), where.URL, also)
 }
 
 // missing gives the examples that a region does not show.
