@@ -42,7 +42,7 @@ func ExampleRun() {
 	defer remove()
 
 	site := sites.Site{
-		Name: "shop", Start: []sites.Start{{URL: url}}, Fetch: fetch.Options{Delay: new(time.Millisecond)},
+		Name: "shop", Locale: "en-GB", Start: []sites.Start{{URL: url}}, Fetch: fetch.Options{Delay: new(time.Millisecond)},
 		Pages: []sites.Page{{Kind: extract.Kind{
 			Name: "product", Each: &extract.Source{CSS: "li"}, Key: []string{"sku"},
 			Fields: []extract.Field{

@@ -107,7 +107,13 @@ func (l *ledger) reject(e *entry, index int, row *extract.Row, errs []gate.Error
 			l.log.Error("row rejected", zap.String("at", cmp.Or(e.line, row.URL)), zap.String("field", err.Field), zap.String("why", err.Message))
 		}
 	}
-	line, err := marshal(&rejectedLine{l.source(e, row.URL, row.FetchedAt), rawValues(l.plan.Rules.Table(e.kind), row), errs}, "")
+	table := l.plan.Rules.Table(e.kind)
+	if table.Written() {
+		if err := l.store.Sight(e.kind, row); err != nil {
+			return err
+		}
+	}
+	line, err := marshal(&rejectedLine{l.source(e, row.URL, row.FetchedAt), rawValues(table, row), errs}, "")
 	if err != nil {
 		return err
 	}
