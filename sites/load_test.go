@@ -63,12 +63,12 @@ func mustOpen(t *testing.T, text string, o sites.Options) *sites.Plan {
 	return plan
 }
 
-func edited(t *testing.T, old, new string) string {
+func edited(t *testing.T, old, replacement string) string {
 	t.Helper()
 	if !strings.Contains(shop, old) {
 		t.Fatalf("the site file has no %q", old)
 	}
-	return strings.Replace(shop, old, new, 1)
+	return strings.Replace(shop, old, replacement, 1)
 }
 
 // contents is a site without its positions.

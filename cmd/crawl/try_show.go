@@ -158,7 +158,7 @@ func (v *readingView) quoted(text string) string {
 
 // sourceOf says where a value was, with all that may show it to be the wrong one.
 func sourceOf(column *extract.Column, value *extract.Value) string {
-	origin, rule := value.Origin, column.Source.String()
+	origin, rule := value.Origin, column.String()
 	switch {
 	case column.Carried && origin.Matches == 0:
 		return "the page that links here"
