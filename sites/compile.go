@@ -53,6 +53,7 @@ type Plan struct {
 	starts  []plannedStart
 	given   []string // with GivenStarts: the URLs, each requested as the one of starts is
 	scope   scope
+	own     ownership
 	options Options
 }
 

@@ -1,7 +1,5 @@
 package sites
 
-import "strings"
-
 // startsSearched bounds the search for a URL among a site's ranges.
 const startsSearched = 100_000
 
@@ -12,7 +10,7 @@ const startsSearched = 100_000
 // For a URL anywhere else they are left out, and withheld is true.
 func (p *Plan) ForPage(kind, url string) (one *Plan, withheld bool, err error) {
 	site, o := *p.Site, p.options
-	if f := &site.Fetch; (len(f.Headers)+len(f.Cookies) > 0 || f.Login != nil) && !p.owns(url) {
+	if f := &site.Fetch; hasCredentials(*f) && !p.own.has(url) {
 		f.Headers, f.Cookies, f.Login, f.UserAgent, withheld = nil, nil, nil, p.Fetch.UserAgent, true
 	}
 	o.Start, o.StartKind = []string{url}, kind
@@ -31,25 +29,4 @@ func (p *Plan) ForPage(kind, url string) (one *Plan, withheld bool, err error) {
 		}
 	}
 	return one, withheld, nil
-}
-
-// owns reports whether a URL is on the origin of a start or sitemap, or on its
-// upgrade to https. A site with neither is meant for whatever URL it is given.
-func (p *Plan) owns(url string) bool {
-	own := p.telling()
-	for _, start := range p.starts {
-		own = append(own, start.URL)
-	}
-	for _, sitemap := range p.Sitemaps {
-		own = append(own, sitemap.URL)
-	}
-	secure := func(url string) bool { return strings.HasPrefix(strings.ToLower(url), "https:") }
-	origins := newScope()
-	for _, ownURL := range own {
-		if a, ok := addressOf(ownURL); ok && (secure(url) || !secure(ownURL)) {
-			origins.addWithTwin(a)
-		}
-	}
-	a, _ := addressOf(url)
-	return len(own) == 0 || origins.hosts[a]
 }

@@ -132,3 +132,27 @@ func TestForPageSendsAStartAsItIsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestGivenStartsCannotRedirectSecrets(t *testing.T) {
+	keyed, withHeader := "start: https://shop.example/?key=${KEY}", "start: https://shop.example/\nfetch: {headers: {X-Token: abc}}"
+	for _, tc := range []struct {
+		name, site, url string
+		allowed         bool
+	}{
+		{"the site's variable on its host", keyed, "https://shop.example/p?key=${KEY}", true},
+		{"another variable", keyed, "https://shop.example/p?x=${OTHER}", false},
+		{"the site's variable on another host", keyed, "https://other.example/?x=${KEY}", false},
+		{"the site's variable as a host name", keyed, "https://${KEY}.other.example/", false},
+		{"a variable for a site with no start", "", "https://shop.example/?x=${KEY}", false},
+		{"another host with nothing secret", keyed + "\nfetch: {headers: {accept-language: de}}", "https://other.example/", true},
+		{"a header to its host", withHeader, "https://www.shop.example/p", true},
+		{"a header to another host", withHeader, "https://other.example/", false},
+		{"a header in the clear", withHeader, "http://shop.example/", false},
+		{"a header of a site with no start", "fetch: {headers: {X-Token: abc}}", "https://other.example/", true},
+	} {
+		_, err := open(t, tc.site+onePage, sites.Options{Env: everyVariable, Start: []string{"https://shop.example/", tc.url}})
+		if (err == nil) != tc.allowed {
+			t.Errorf("%s: got %v", tc.name, err)
+		}
+	}
+}

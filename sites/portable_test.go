@@ -13,6 +13,7 @@ func everyVariable(string) (string, bool) { return "hunter2", true }
 
 func TestPortableRoundTrip(t *testing.T) {
 	text := edited(t, "delay: 1s", `{delay: 0s, robots: false, max_body: 5MB, cookies: {lang: en}, headers: {Authorization: "Bearer ${TOKEN}"}}`)
+	text = strings.Replace(text, "start:", "x-start:", 1)
 	plan := mustOpen(t, text+"gate: {halt: false}\n", sites.Options{Env: everyVariable, Start: []string{"https://b.example/1", "https://b.example/2", "https://c.example/"}})
 	plan.Site.Alerts.Webhook = "https://chat.example/hunter2"
 	data, err := plan.Portable()

@@ -76,6 +76,7 @@ func (c *compiler) starts() {
 			c.fail(path, "hosts: %v", err)
 		}
 	}
+	plan.own = c.ownership()
 	switch {
 	case len(o.Start) > 0:
 		c.givenStarts()
@@ -95,14 +96,18 @@ func (c *compiler) givenStarts() {
 		return
 	}
 	c.plan.given = slices.Clone(c.options.Start)
+	credentials := hasCredentials(c.site.Fetch)
 	for i, url := range c.plan.given {
-		// There may be millions, and most are plain URLs on a host that has been checked.
-		if i > 0 && len(url) <= fetch.MaxURL && !strings.ContainsAny(url, "{ \t\r\n") && c.plan.InScope(url) {
-			continue
-		}
 		before := len(c.problems)
-		planned := c.start(Start{URL: url, To: kind}, nil)
-		c.plan.starts, c.plan.given[i] = []plannedStart{planned}, planned.URL
+		switch why := c.disclosure(strings.TrimSpace(url), credentials); {
+		case why != "":
+			c.fail(nil, "%s", why)
+		case i > 0 && len(url) <= fetch.MaxURL && !strings.ContainsAny(url, "{ \t\r\n") && c.plan.InScope(url):
+			continue // there may be millions, and most are plain URLs on a host that has been checked
+		default:
+			planned := c.start(Start{URL: url, To: kind}, nil)
+			c.plan.starts, c.plan.given[i] = []plannedStart{planned}, planned.URL
+		}
 		which := "the URL given"
 		if len(c.plan.given) > 1 {
 			which = fmt.Sprintf("start URL %d of those given", i+1)
