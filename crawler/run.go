@@ -44,7 +44,7 @@ func Run(ctx context.Context, plan *sites.Plan, o Options) (report *Report, err 
 
 	r := &run{
 		ledger: l, local: local, courier: newCourier(plan, local, o.Pool.hosts),
-		maxPages: cmp.Or(o.MaxPages, plan.Fetch.MaxPages), kinds: map[string]*kindState{},
+		maxPages: cmp.Or(o.MaxPages, plan.Fetch.MaxPages), kinds: map[string]*kindState{}, digests: digests{},
 	}
 	r.courier.backoff = cmp.Or(o.backoff, firstBackoff)
 	if o.Replay {
@@ -89,6 +89,7 @@ type run struct {
 	controls     []*job // go before all else
 	paused, wary bool   // as the gate last said
 	kinds        map[string]*kindState
+	digests      digests
 	suspects     []SavedPage // the latest pages that the gate had doubts about
 	gaps         []*entry    // gateways that failed
 	outside      int         // links that left the scope

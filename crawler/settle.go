@@ -61,6 +61,9 @@ func (r *run) askControl(task []byte) error {
 	}
 	t := &j.task
 	t.Request.Fresh, t.Request.Render, t.Parse, t.Keep = true, r.plan.Render(t.Kind), ParseFull, true
+	if expect := r.digests.of(task); expect != 0 && !r.options.FullParse && !r.wary && !r.kind(t.Kind).misread {
+		t.Parse, t.Expect = ParsePruned, expect
+	}
 	r.controls = append(r.controls, j)
 	r.report.Requests.Controls++
 	return nil
@@ -132,6 +135,7 @@ func (r *run) settlePage(e *entry) error {
 	var repeat []byte
 	if j.queued.repeatable() {
 		repeat = j.stored.Data
+		r.digests.note(repeat, &e.result.Found)
 	}
 	d, err := r.observe(e, repeat)
 	if err != nil {

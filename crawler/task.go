@@ -49,8 +49,9 @@ type Task struct {
 	Gateway bool // the only way on to further pages, as a next-page link is
 
 	// The rest is decided for each visit, and is not stored.
-	Parse Parse
-	Keep  bool // return the reply's body
+	Parse  Parse
+	Expect uint64 // if not 0, a pruned parse with any other digest is done again fully
+	Keep   bool   // return the reply's body
 }
 
 func (t *Task) isGet() bool {

@@ -138,7 +138,7 @@ func (l *Local) readPage(t *Task, response *fetch.Response, r *Result) {
 	}
 	err := l.apply(t.Kind, document, r)
 	// Nothing is rejected on a pruned parse alone.
-	if err == nil && r.Found.Pruned && (t.Parse == ParseChecked || r.troubled()) {
+	if err == nil && r.Found.Pruned && (t.Parse == ParseChecked || r.troubled() || t.Expect != 0 && t.Expect != digest(&r.Found)) {
 		pruned := r.Found
 		document.FullParse = true
 		err = l.apply(t.Kind, document, r)
