@@ -21,13 +21,13 @@ func TestUsersChangeTheDataset(t *testing.T) {
 	}{
 		{"saved as it was", func(s string) string { return s }, "UUU", "", 0},
 		{"emptied", func(string) string { return "" }, "WWW", "starts afresh", 0},
-		{"a line deleted", func(s string) string { return lines(s)[0] + lines(s)[2] }, "UWU", "indexed its 2 rows afresh", 0},
+		{"a line deleted", func(s string) string { return lines(s)[0] + lines(s)[2] }, "UWU", "afresh (rows: 2)", 0},
 		{"a value edited, at the same length", func(s string) string { return strings.Replace(s, `"price":"2"`, `"price":"7"`, 1) }, "UWU", "was changed", 0},
 		{"lines in another order", func(s string) string { return lines(s)[2] + lines(s)[0] + lines(s)[1] }, "UUU", "was changed", 0},
 		{"replaced by a longer file", func(s string) string { return strings.ReplaceAll(s, `"name":"`, `"name":"other `) }, "WWW", "was changed", 0},
-		{"a BOM and CRLF", func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") }, "UUU", "3 rows", 0},
+		{"a BOM and CRLF", func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") }, "UUU", "rows: 3", 0},
 		{"no newline at the end", func(s string) string { return strings.TrimSpace(s) }, "UUU", "added the newline", 0},
-		{"blank lines", func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") }, "UUU", "3 rows", 0},
+		{"blank lines", func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") }, "UUU", "rows: 3", 0},
 		{"a note above", func(s string) string { return "checked on Monday\n" + s }, "UUU", `"checked on Monday"`, 0},
 		{"a note below, without a newline", func(s string) string { return s + "# end" }, "UUU", `"# end"`, 0},
 		{"a row added by hand", func(s string) string { return s + `{"name":"d","price":"4"}` }, "UUU", "added the newline", 0},
@@ -90,7 +90,7 @@ func TestALargeFileIsIndexedInSteps(t *testing.T) {
 	rows = append(rows, "long;"+strings.Repeat("x", 3*flushAt))
 	wholeRun(t, dir, "one", d, rows...)
 	got, notices := wholeRun(t, dir, "two", items("*name", "*about"), rows...)
-	if strings.Count(got, "U") != len(rows) || !strings.Contains(notices, "9001 rows") {
+	if strings.Count(got, "U") != len(rows) || !strings.Contains(notices, "rows: 9001") {
 		t.Errorf("%d of %d unchanged; %q", strings.Count(got, "U"), len(rows), notices)
 	}
 }

@@ -45,7 +45,7 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		dir := t.TempDir()
 		check(t, os.CopyFS(dir, os.DirFS(filepath.Join("testdata", fmt.Sprint("format", version)))))
 		s := open(t, dir, "two", fixtureDataset())
-		wantList(t, "notices", s.Notices(), "item.jsonl: kept 1 rows that were written after the last commit")
+		wantList(t, "notices", s.Notices(), "item.jsonl: kept the rows written after the last commit (rows: 1)")
 
 		blob, err := s.Get("gate")
 		added, pushErr := s.Push("shop.example", "/done", nil)

@@ -36,7 +36,7 @@ func (s *Store) openDataset(spec Dataset) error {
 		scheme += fmt.Sprintf(" near %q", spec.NearDuplicates.Field)
 	}
 
-	why := "was new to state/"
+	why := "was not known to state/"
 	switch {
 	case !intact:
 		why = "was changed since the last run"
@@ -60,12 +60,12 @@ func (s *Store) openDataset(spec Dataset) error {
 		s.notice("%s was moved, deleted or emptied since the last run: it starts afresh", file.name)
 	case found.rows+found.unreadable == 0:
 	case file.Rebuilding:
-		s.notice("%s %s: indexed its %d rows afresh", file.name, why, found.rows)
+		s.notice("%s %s: indexed it afresh (rows: %d)", file.name, why, found.rows)
 	default:
-		s.notice("%s: kept %d rows that were written after the last commit", file.name, found.rows)
+		s.notice("%s: kept the rows written after the last commit (rows: %d)", file.name, found.rows)
 	}
 	if found.unreadable > 0 {
-		s.notice("%s: left %d lines that are not rows as they are; the first, at byte %d, is %s", file.name, found.unreadable, found.firstAt, found.first)
+		s.notice("%s: kept but ignored what is not a row (lines: %d); the first, at byte %d, is %s", file.name, found.unreadable, found.firstAt, found.first)
 	}
 	if !file.Rebuilding {
 		return nil

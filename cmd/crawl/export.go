@@ -108,24 +108,17 @@ func (a *app) export(ctx context.Context, site string, f exportFlags) (err error
 }
 
 func exportedTables(plan *sites.Plan, kind string, target export.Target) ([]*extract.Table, error) {
-	var tables []*extract.Table
-	var kinds []string
-	for _, table := range plan.Rules.Tables() {
-		if table.Written() {
-			tables, kinds = append(tables, table), append(kinds, table.Kind)
+	if kind == "" && target.HoldsSeveral() {
+		all := slices.DeleteFunc(slices.Clone(plan.Rules.Tables()), func(t *extract.Table) bool { return !t.Written() })
+		if len(all) > 0 {
+			return all, nil
 		}
 	}
-	switch i := slices.Index(kinds, kind); {
-	case i >= 0:
-		return tables[i : i+1], nil
-	case len(kinds) == 0:
-		return nil, usagef("%s has no page kind with fields, so it has no rows", plan.Site.Name)
-	case kind != "":
-		return nil, usagef("--kind: no rows are of kind %q; choose from %s", kind, strings.Join(kinds, ", "))
-	case len(kinds) > 1 && !target.HoldsSeveral():
-		return nil, usagef("%s takes one kind of row; add --kind with one of %s", target, strings.Join(kinds, ", "))
+	table, err := plan.Rules.WrittenTable(kind)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	return tables, nil
+	return []*extract.Table{table}, nil
 }
 
 // parseSince reads a time, which is UTC unless it says otherwise, or how long ago it was.
