@@ -1,6 +1,8 @@
 package sites
 
 import (
+	"cmp"
+	"os"
 	"strings"
 
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
@@ -19,7 +21,23 @@ func (p *Plan) NewClient() (*fetch.Client, error) {
 	for _, url := range p.telling() {
 		requests = append(requests, fetch.Request{URL: url})
 	}
-	return fetch.New(p.Fetch, fetch.Site{Starts: requests, Env: p.options.Env})
+	o, env := p.Fetch, p.options.Env
+	if p.options.NoSecrets { // the client only conceals requests
+		o.Login, o.Proxies, o.Via, env = nil, nil, nil, withStandIns(env)
+	}
+	return fetch.New(o, fetch.Site{Starts: requests, Env: env})
+}
+
+// withStandIns gives each variable that is not set a value of its own, so that
+// two accounts on one origin stay two.
+func withStandIns(env fetch.Env) fetch.Env {
+	if env == nil {
+		env = os.LookupEnv
+	}
+	return func(name string) (string, bool) {
+		value, _ := env(name)
+		return cmp.Or(value, "~unset."+name+"~"), true
+	}
 }
 
 // telling returns those of the given start URLs that name a new origin or a

@@ -31,6 +31,10 @@ type Options struct {
 	NoEnv         bool // accept a ${NAME} that is not set, since nothing will be sent
 	Offline       bool // both, and accept fields without a source, since nothing will be crawled
 
+	// NoSecrets is for a process that plans requests and sends none, as a
+	// coordinator and a replay do. Only a ${NAME} in a host must then be set.
+	NoSecrets bool
+
 	Env      fetch.Env                         // nil means os.LookupEnv
 	ReadFile func(name string) ([]byte, error) // for Open; nil reads the disk
 }
@@ -96,6 +100,7 @@ type compiler struct {
 	site     *Site
 	options  Options
 	env      fetch.Env // nil when offline
+	secrets  fetch.Env // env, or nil when secrets need not be set
 	plan     *Plan
 	problems extract.Problems
 
@@ -125,6 +130,9 @@ func (s *Site) compile(o Options) (*Plan, extract.Problems) {
 		if c.env = o.Env; c.env == nil {
 			c.env = os.LookupEnv
 		}
+		if !o.NoSecrets {
+			c.secrets = c.env
+		}
 	}
 	if problem := nameProblem(s.Name); problem != "" {
 		c.fail(at("name"), "%s", problem)
@@ -134,7 +142,7 @@ func (s *Site) compile(o Options) (*Plan, extract.Problems) {
 	}
 	c.rules()
 	c.starts()
-	c.include(s.Fetch.Check(c.env), "fetch")
+	c.include(s.Fetch.Check(c.secrets), "fetch")
 	c.problems = append(c.problems, s.Gate.Check()...)
 	c.webhook()
 	return c.plan, c.problems
@@ -199,7 +207,7 @@ func (c *compiler) zone() *time.Location {
 }
 
 func (c *compiler) webhook() {
-	if url := c.site.Alerts.Webhook; url != "" {
+	if url := c.site.Alerts.Webhook; url != "" && !c.options.NoSecrets {
 		c.address(url, at("alerts", "webhook"))
 	}
 }

@@ -174,9 +174,9 @@ func (c *compiler) start(start Start, path []string) plannedStart {
 		c.fail(under("method"), "method cannot be %q; use GET or POST", start.Method)
 	}
 	if len(start.Headers) > 0 {
-		c.include(fetch.CheckHeaders(start.Headers, c.env), under("headers")...)
+		c.include(fetch.CheckHeaders(start.Headers, c.secrets), under("headers")...)
 	}
-	c.isSet(start.Body, under("body"))
+	c.isSet(c.needed(start.Body, ""), under("body"))
 
 	planned := plannedStart{Start: start}
 	var err error
@@ -221,6 +221,14 @@ func (c *compiler) isSet(text string, path []string) bool {
 	return len(missing) == 0
 }
 
+// needed is a text whose variables must be set: whole, or only its public part.
+func (c *compiler) needed(whole, public string) string {
+	if c.options.NoSecrets {
+		return public
+	}
+	return whole
+}
+
 // origin checks a start or sitemap URL and adds its host to the scope. It
 // returns the URL with the variables of its host filled in.
 func (c *compiler) origin(url string, path []string) string {
@@ -236,7 +244,7 @@ func (c *compiler) origin(url string, path []string) string {
 
 // address checks a URL without quoting it, since it may hold a token.
 func (c *compiler) address(url string, path []string) (expanded string, a address, ok bool) {
-	if url = strings.TrimSpace(url); !c.isSet(url, path) {
+	if url = strings.TrimSpace(url); !c.isSet(c.needed(url, fetch.HostVariables(url)), path) {
 		return url, a, false
 	}
 	if c.env != nil {

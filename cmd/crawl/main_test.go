@@ -8,5 +8,5 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"crawl": func() { os.Exit(run()) }})
+	testscript.Main(m, map[string]func(){"crawl": func() { os.Exit(run()) }, "nats-server": serveNATS})
 }

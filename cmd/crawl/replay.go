@@ -37,23 +37,21 @@ func (a *app) replay(ctx context.Context, site string, files []string, start sta
 	if err != nil {
 		return err
 	}
-	siteOptions.Env = envWithoutSecrets
+	siteOptions.NoSecrets = true
 	plan, err := openSite(site, siteOptions)
 	if err != nil {
 		return err
 	}
 	o := a.options()
-	if len(files) == 0 {
-		if files, err = latestArchive(o.Dir(plan)); err != nil {
-			return err
-		}
+	if files, err = chooseArchive(o.Dir(plan), files); err != nil {
+		return err
 	}
 	pages, err := archive.Open(ctx, files)
 	if err != nil {
 		return err
 	}
-	for _, file := range pages.Torn {
-		a.log.Warn("an archive breaks off in its last page, as after a kill; the pages before it are used", zap.String("file", file))
+	for _, where := range pages.Breaks {
+		a.log.Warn("an archive is cut short or damaged; the pages before the break are used", zap.Error(where))
 	}
 	meter := a.newMeter()
 	defer meter.close()
@@ -63,16 +61,27 @@ func (a *app) replay(ctx context.Context, site string, files []string, start sta
 	return gravest(err)
 }
 
-// latestArchive passes over runs that did not finish: the gate did not vouch for all their pages.
-func latestArchive(dir string) ([]string, error) {
+// chooseArchive returns the named files, or without any the latest archive. A
+// run that did not finish will not do: the gate did not vouch for all its pages,
+// and in a replay no control can show that the site has changed.
+func chooseArchive(dir string, named []string) ([]string, error) {
 	reports, err := crawler.Reports(dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, report := range slices.Backward(reports) {
-		if files := archive.Files(dir, report.Run); len(files) > 0 && report.Status == crawler.Finished {
-			return files, nil
+		if report.Status != crawler.Finished {
+			if slices.ContainsFunc(named, func(file string) bool { return archive.RunOf(file) == report.Run }) {
+				return nil, fmt.Errorf("run %s did not finish, so its archive may hold pages that give wrong rows; leave it out, or replay it into another folder with --out", report.Run)
+			}
+		} else if len(named) == 0 {
+			if files := archive.Files(dir, report.Run); len(files) > 0 {
+				return files, nil
+			}
 		}
+	}
+	if len(named) > 0 {
+		return named, nil
 	}
 	return nil, fmt.Errorf("%s has no archive of a finished run; make one with crawl run --archive, or name the WARC files", dir)
 }

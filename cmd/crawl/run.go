@@ -2,10 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"github.com/gatecrawl/gatecrawl/crawler"
 	"github.com/gatecrawl/gatecrawl/crawler/archive"
@@ -57,10 +60,11 @@ func (a *app) runSites(ctx context.Context, args []string, f runFlags) error {
 	if err != nil {
 		return err
 	}
-	if f.nats.URL != "" {
-		siteOptions.Env = envWithoutSecrets
-	}
+	siteOptions.NoSecrets = f.nats.URL != ""
 	names, plans, err := openSites(args, siteOptions)
+	if f.nats.URL != "" {
+		err = errors.Join(err, checkPortable(plans))
+	}
 	if err != nil {
 		return err
 	}
@@ -69,9 +73,9 @@ func (a *app) runSites(ctx context.Context, args []string, f runFlags) error {
 	defer n.meter.close()
 	n.options.Fresh, n.options.MaxPages, n.options.FullParse = f.fresh, f.maxPages, f.fullParse
 	if f.nats.URL != "" {
-		nats, err := a.connectFor(ctx, f.nats, plans)
+		nats, err := a.connect(ctx, f.nats)
 		if err != nil {
-			return err
+			return n.callOff(ctx, names, plans, err)
 		}
 		defer nats.Close()
 		n.options.Fetcher, n.options.Visitors = nil, []crawler.VisitorFunc{nats.Coordinate}
@@ -82,6 +86,7 @@ func (a *app) runSites(ctx context.Context, args []string, f runFlags) error {
 			return usagef("--metrics-addr: %w", err)
 		}
 		defer server.Close() //nolint:errcheck // the process is ending
+		a.log.Info("serving metrics", zap.String("url", "http://"+server.Addr+"/metrics"))
 	}
 	n.options.Pool = crawler.NewPool(min(f.parallel, len(plans)))
 	defer n.options.Pool.Close()
@@ -114,14 +119,29 @@ func (n *night) runSite(ctx context.Context, arg string, plan *sites.Plan) error
 		n.metrics.Progress(name, p)
 	}
 	if n.flags.archive {
-		o.Visitors = append(o.Visitors[:len(o.Visitors):len(o.Visitors)], archive.Recorder(o.Dir(plan)))
+		o.Visitors = append(slices.Clip(o.Visitors), archive.Recorder(o.Dir(plan)))
 	}
 	report, err := crawler.Run(ctx, plan, o)
 	n.printOutcome(outcome{arg, plan, report, err})
 	if report == nil {
 		report = crawler.NeverBegan(name, err)
 	}
+	n.announce(ctx, arg, plan, report)
+	return err
+}
 
+// callOff announces that cause kept every site from running, and returns it.
+func (n *night) callOff(ctx context.Context, args []string, plans []*sites.Plan, cause error) error {
+	var announcing sync.WaitGroup
+	for i, plan := range plans {
+		announcing.Go(func() { n.announce(ctx, args[i], plan, crawler.NeverBegan(plan.Site.Name, cause)) })
+	}
+	announcing.Wait()
+	return cause
+}
+
+// announce gives a run's end to the metrics and the webhook.
+func (n *night) announce(ctx context.Context, arg string, plan *sites.Plan, report *crawler.Report) {
 	n.metrics.Ended(report)
 	if file := n.flags.metricsFile; file != "" {
 		n.metricsFileMu.Lock()
@@ -131,5 +151,4 @@ func (n *night) runSite(ctx context.Context, arg string, plan *sites.Plan) error
 		n.metricsFileMu.Unlock()
 	}
 	n.alert(ctx, arg, plan, report)
-	return err
 }

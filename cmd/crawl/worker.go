@@ -29,7 +29,7 @@ from its own environment.`,
 			if o.Concurrency < 1 {
 				return usagef("--concurrency is at least 1")
 			}
-			c, err := a.connectFor(cmd.Context(), nats, nil)
+			c, err := a.connect(cmd.Context(), nats)
 			if err != nil {
 				return err
 			}
@@ -54,28 +54,25 @@ func registerNATS(flags *pflag.FlagSet, o *cluster.Options, usage string) {
 	flags.StringVar(&o.Key, "nats-key", "", "the key `file` of that certificate")
 }
 
-// connectFor first checks that the sites can be sent to workers.
-func (a *app) connectFor(ctx context.Context, o cluster.Options, plans []*sites.Plan) (*cluster.Cluster, error) {
+// checkPortable returns the mistakes that keep sites from being coordinated here.
+func checkPortable(plans []*sites.Plan) error {
 	var mistakes error
 	for _, plan := range plans {
 		_, err := plan.Portable()
 		mistakes = errors.Join(mistakes, err)
+		for _, missing := range fetch.Env(os.LookupEnv).Missing(plan.Site.Alerts.Webhook) {
+			mistakes = errors.Join(mistakes, usagef("%s: alerts are sent from this machine, and %s", plan.Site.Name, missing))
+		}
 	}
-	if mistakes != nil {
-		return nil, mistakes
-	}
+	return mistakes
+}
+
+// connect fills in each ${NAME} of the URL, so that a password need not show in the process list.
+func (a *app) connect(ctx context.Context, o cluster.Options) (*cluster.Cluster, error) {
 	env := fetch.Env(os.LookupEnv)
 	if missing := env.Missing(o.URL); len(missing) > 0 {
 		return nil, usagef("--nats: %s", missing[0])
 	}
-	o.URL, o.Logger = env.Expand(o.URL), a.log // so that a password need not show in the process list
+	o.URL, o.Logger = env.Expand(o.URL), a.log
 	return cluster.Connect(ctx, o)
-}
-
-// envWithoutSecrets loads a site in a process that sends no request to it.
-func envWithoutSecrets(name string) (string, bool) {
-	if value := os.Getenv(name); value != "" {
-		return value, true
-	}
-	return "~unset." + name + "~", true
 }

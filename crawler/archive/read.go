@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"time"
+	"strings"
 
 	"github.com/nlnwa/gowarc/v3"
 	"github.com/zeebo/xxh3"
@@ -18,36 +18,50 @@ import (
 	"github.com/gatecrawl/gatecrawl/sites"
 )
 
-// An Archive finds the replies in some WARC files. It takes about 60 bytes of
-// memory a page, and is safe for concurrent use.
+// An Archive finds the replies in some WARC files. It keeps only their places
+// in memory, and is safe for concurrent use.
 type Archive struct {
 	files  []string
 	places map[xxh3.Uint128]place
 
-	// Torn names the files that break off, as a killed run's does.
-	Torn []string
+	// Breaks says where files break off, as a killed run's may. The pages
+	// before a break are served.
+	Breaks []error
 }
 
 type place struct {
-	offset int64
-	file   int32
-	failed bool // the server was in trouble, so any other reply is better
+	offset     int64
+	at         int64 // when it was fetched, in Unix nanoseconds
+	file       int32
+	unanswered bool
+	failed     bool // unanswered, or the server was in trouble
+}
+
+// supersedes prefers the later reply, since a resumed run fetches again the
+// pages that the gate doubted. Within a file, a failure replaces only a failure.
+func (p place) supersedes(q place) bool {
+	if p.file == q.file && p.failed != q.failed {
+		return q.failed
+	}
+	return p.at >= q.at
 }
 
 func key(url, variant string) xxh3.Uint128 {
 	if canonical, err := clean.CanonicalURL(url); err == nil {
-		url = canonical
+		// It has no fragment, and a request has one only if it names a view of an app.
+		_, view, _ := strings.Cut(url, "#")
+		url = canonical + "#" + view
 	}
 	return xxh3.HashString128(url + " " + variant)
 }
 
 // Open indexes files that a Recorder wrote. Of several replies to one request,
-// the last one counts.
+// the latest counts.
 func Open(ctx context.Context, files []string) (*Archive, error) {
 	a := &Archive{files: files, places: map[xxh3.Uint128]place{}}
-	for i, file := range files {
+	for i := range files {
 		if err := a.index(ctx, i); err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
+			return nil, err
 		}
 	}
 	if len(a.places) == 0 {
@@ -57,34 +71,43 @@ func Open(ctx context.Context, files []string) (*Archive, error) {
 }
 
 func (a *Archive) index(ctx context.Context, file int) error {
-	reader, err := gowarc.NewWarcFileReader(a.files[file], 0, inMemory())
+	name := a.files[file]
+	reader, err := newReader(name, 0)
 	if err != nil {
 		return err
 	}
 	defer reader.Close() //nolint:errcheck // only read
 	for record, err := range reader.Records() {
 		switch {
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			a.Torn = append(a.Torn, a.files[file])
-			return nil
-		case err != nil:
-			return fmt.Errorf("not a WARC file, or damaged at byte %d: %w", record.Offset, err)
 		case ctx.Err() != nil:
 			return ctx.Err()
-		}
-		if reply, ok := record.WarcRecord.Block().(gowarc.HttpResponseBlock); ok {
-			header, status := record.WarcRecord.WarcHeader(), reply.HttpStatusCode()
-			k := key(header.Get(gowarc.WarcTargetURI), header.Get(variantField))
-			found := place{record.Offset, int32(file), status >= http.StatusInternalServerError || status == http.StatusTooManyRequests}
-			if earlier, ok := a.places[k]; !ok || earlier.failed || !found.failed {
-				a.places[k] = found
-			}
-		}
-		if err := record.Close(); err != nil {
-			return err
+		case err == nil:
+			a.add(record, file)
+			_ = record.Close() // frees a buffer
+		case record.Offset > 0, errors.Is(err, io.ErrUnexpectedEOF):
+			a.Breaks = append(a.Breaks, fmt.Errorf("%s breaks off at byte %d: %w", name, record.Offset, err))
+		default:
+			return fmt.Errorf("%s is not a WARC file: %w", name, err)
 		}
 	}
 	return nil
+}
+
+func (a *Archive) add(record gowarc.Record, file int) {
+	header := record.WarcRecord.WarcHeader()
+	at, _ := header.GetTime(gowarc.WarcDate) // without one, it loses to any other
+	found := place{offset: record.Offset, at: at.UnixNano(), file: int32(file)}
+	if reply, ok := record.WarcRecord.Block().(gowarc.HttpResponseBlock); ok {
+		found.failed = reply.HttpStatusCode() >= http.StatusInternalServerError || reply.HttpStatusCode() == http.StatusTooManyRequests
+	} else if record.WarcRecord.Type() == gowarc.Metadata {
+		found.unanswered, found.failed = true, true
+	} else {
+		return
+	}
+	k := key(header.Get(gowarc.WarcTargetURI), header.Get(variantField))
+	if earlier, ok := a.places[k]; !ok || found.supersedes(earlier) {
+		a.places[k] = found
+	}
 }
 
 // Fetcher serves a replay. It is a [crawler.FetcherFunc].
@@ -100,7 +123,7 @@ type player struct {
 
 func (p player) Fetch(_ context.Context, r fetch.Request) (*fetch.Response, error) {
 	at, ok := p.archive.places[key(r.URL, variant(r))]
-	if !ok {
+	if !ok || at.unanswered {
 		return nil, fmt.Errorf("%w, because the archive does not have it", crawler.ErrSkipped)
 	}
 	file := p.archive.files[at.file]
@@ -113,7 +136,7 @@ func (p player) Fetch(_ context.Context, r fetch.Request) (*fetch.Response, erro
 }
 
 func readResponse(file string, offset int64) (*fetch.Response, error) {
-	reader, err := gowarc.NewWarcFileReader(file, offset, inMemory())
+	reader, err := newReader(file, offset)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +146,7 @@ func readResponse(file string, offset int64) (*fetch.Response, error) {
 		return nil, err
 	}
 	defer record.Close() //nolint:errcheck // frees a buffer
-	fetchedAt, err := time.Parse(time.RFC3339, record.WarcRecord.WarcHeader().Get(gowarc.WarcDate))
+	fetchedAt, err := record.WarcRecord.WarcHeader().GetTime(gowarc.WarcDate)
 	if err != nil {
 		return nil, err
 	}

@@ -9,15 +9,10 @@ package archive
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -25,16 +20,12 @@ import (
 	"github.com/nlnwa/gowarc/v3"
 
 	"github.com/gatecrawl/gatecrawl/crawler"
-	"github.com/gatecrawl/gatecrawl/crawler/fetch"
 	"github.com/gatecrawl/gatecrawl/sites"
 )
 
 const (
 	folder = "archive"
 	suffix = ".warc.gz"
-
-	// variantField tells apart requests to one URL that differ in body or headers.
-	variantField = "Gatecrawl-Request-Digest"
 )
 
 // Files lists the archive of a run in a site's folder, in the order written. A
@@ -50,7 +41,14 @@ func Files(dir, run string) []string {
 	return files
 }
 
-// Recorder archives every reply of a run whose site's folder is dir.
+// RunOf is the run that a file's name says it belongs to.
+func RunOf(file string) string {
+	run, _, _ := strings.Cut(filepath.Base(file), "-")
+	return run
+}
+
+// Recorder archives the replies of a run whose site's folder is dir. It leaves
+// out the gate's controls, which give no rows, and may show a broken site.
 func Recorder(dir string) crawler.VisitorFunc {
 	return func(_ context.Context, next crawler.Visitor, _ *sites.Plan, run string) (crawler.Visitor, error) {
 		if err := os.MkdirAll(filepath.Join(dir, folder), 0o777); err != nil {
@@ -61,26 +59,36 @@ func Recorder(dir string) crawler.VisitorFunc {
 		if err != nil {
 			return nil, err
 		}
-		return &recorder{next: next, file: file, compressors: sync.Pool{New: func() any { return gzip.NewWriter(nil) }}}, nil
+		r := &recorder{next: next, file: file, compressors: sync.Pool{New: func() any { return gzip.NewWriter(nil) }}}
+		if err := r.write(infoRecord(name)); err != nil {
+			return nil, errors.Join(err, file.Close())
+		}
+		return r, nil
 	}
 }
 
 type recorder struct {
 	next        crawler.Visitor
-	file        *os.File // its writes do not interleave
 	compressors sync.Pool
+
+	mu     sync.Mutex
+	file   *os.File
+	broken error // a write failed, so nothing that followed could be read
 }
 
 func (r *recorder) Close() error { return errors.Join(r.file.Sync(), r.file.Close()) }
 
 func (r *recorder) Visit(ctx context.Context, t *crawler.Task) (*crawler.Result, error) {
+	if t.Request.Fresh {
+		return r.next.Visit(ctx, t)
+	}
 	keeping := *t
 	keeping.Keep = true
 	result, err := r.next.Visit(ctx, &keeping)
-	if err != nil || result.Status == 0 {
-		return result, err
+	if err != nil {
+		return nil, err
 	}
-	if err := r.write(t.Request, result); err != nil {
+	if err := r.write(visitRecord(t.Request, result)); err != nil {
 		return nil, fmt.Errorf("archiving: %w", err)
 	}
 	if !t.Keep {
@@ -89,8 +97,8 @@ func (r *recorder) Visit(ctx context.Context, t *crawler.Task) (*crawler.Result,
 	return result, nil
 }
 
-func (r *recorder) write(request fetch.Request, result *crawler.Result) error {
-	record, err := responseRecord(request, result)
+func (r *recorder) write(builder gowarc.WarcRecordBuilder) error {
+	record, _, err := builder.Build()
 	if err != nil {
 		return err
 	}
@@ -105,50 +113,10 @@ func (r *recorder) write(request fetch.Request, result *crawler.Result) error {
 	if err := compressor.Close(); err != nil {
 		return err
 	}
-	_, err = r.file.Write(member.Bytes())
-	return err
-}
-
-func responseRecord(request fetch.Request, result *crawler.Result) (gowarc.WarcRecord, error) {
-	header := http.Header{"Content-Length": {strconv.Itoa(len(result.Body))}}
-	for name, value := range map[string]string{"Content-Type": result.ContentType, "Location": result.Location} {
-		if value != "" {
-			header.Set(name, value)
-		}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.broken == nil {
+		_, r.broken = r.file.Write(member.Bytes())
 	}
-	builder := gowarc.NewRecordBuilder(gowarc.Response, gowarc.WithAddMissingDigest(true), inMemory())
-	builder.AddWarcHeader(gowarc.WarcTargetURI, request.URL)
-	builder.AddWarcHeaderTime(gowarc.WarcDate, result.FetchedAt.UTC())
-	builder.AddWarcHeader(gowarc.ContentType, "application/http;msgtype=response")
-	if v := variant(request); v != "" {
-		builder.AddWarcHeader(variantField, v)
-	}
-	var head bytes.Buffer
-	fmt.Fprintf(&head, "HTTP/1.1 %d %s\r\n", result.Status, http.StatusText(result.Status))
-	_ = header.Write(&head) // a Buffer cannot fail
-	head.WriteString("\r\n")
-	for _, part := range [][]byte{head.Bytes(), result.Body} {
-		if _, err := builder.Write(part); err != nil {
-			return nil, errors.Join(err, builder.Close())
-		}
-	}
-	record, _, err := builder.Build()
-	return record, err
-}
-
-// inMemory keeps pages, which are in memory already, out of temporary files.
-func inMemory() gowarc.WarcRecordOption { return gowarc.WithBufferMaxMemBytes(1 << 30) }
-
-// variant is "" for a plain GET.
-func variant(r fetch.Request) string {
-	post := r.Body != "" || r.Method == http.MethodPost
-	if !post && len(r.Headers) == 0 {
-		return ""
-	}
-	digest := sha256.New()
-	fmt.Fprintf(digest, "%t %q", post, r.Body)
-	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
-		fmt.Fprintf(digest, " %q %q", name, r.Headers[name])
-	}
-	return fmt.Sprintf("sha256:%x", digest.Sum(nil))
+	return r.broken
 }

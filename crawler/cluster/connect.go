@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -21,6 +23,17 @@ type Options struct {
 	Cert, Key   string // a client certificate
 
 	Logger *zap.Logger // nil discards logs
+
+	timing timing // zero is the usual; tests shorten it
+}
+
+type timing struct {
+	// A task whose worker is silent for ackWait goes to another.
+	ackWait time.Duration
+
+	// A run fails when no worker has answered it for patience, beyond the time
+	// that a page may take, so that it does not hang for ever under cron.
+	patience time.Duration
 }
 
 // A Cluster is a connection to NATS, for coordinators or a worker. It
@@ -30,6 +43,7 @@ type Cluster struct {
 	js    jetstream.JetStream
 	codec codec
 	log   *zap.Logger
+	timing
 
 	mu          sync.Mutex
 	reconnected chan struct{} // closed and replaced at each reconnection
@@ -38,6 +52,7 @@ type Cluster struct {
 // Connect connects, and creates the work queue if it is not there.
 func Connect(ctx context.Context, o Options) (*Cluster, error) {
 	c := &Cluster{codec: newCodec(), log: cmp.Or(o.Logger, zap.NewNop()), reconnected: make(chan struct{})}
+	c.timing = timing{ackWait: cmp.Or(o.timing.ackWait, 5*time.Second), patience: cmp.Or(o.timing.patience, 10*time.Minute)}
 	options := []nats.Option{
 		nats.Name("gatecrawl"), nats.MaxReconnects(-1), nats.ReconnectWait(retryWait), nats.NoCallbacksAfterClientClose(),
 		nats.ReconnectBufSize(-1), // what was not sent is sent afresh, if it is still wanted
@@ -54,15 +69,15 @@ func Connect(ctx context.Context, o Options) (*Cluster, error) {
 	if o.Cert != "" || o.Key != "" {
 		options = append(options, nats.ClientCert(o.Cert, o.Key))
 	}
+	if !wellFormed(o.URL) {
+		return nil, errors.New("the NATS URL is not valid; write nats://user:password@host:4222, and percent-encode the password")
+	}
 	var err error
 	if c.conn, err = nats.Connect(o.URL, options...); err != nil {
-		if _, ok := errors.AsType[*url.Error](err); ok {
-			err = errors.New("the URL is not valid") // its own text would quote the password
-		}
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
 	if c.js, err = jetstream.New(c.conn); err == nil {
-		_, err = declare(ctx, c.js)
+		_, err = c.declare(ctx)
 	}
 	if err != nil {
 		c.conn.Close()
@@ -71,13 +86,27 @@ func Connect(ctx context.Context, o Options) (*Cluster, error) {
 	return c, nil
 }
 
+// wellFormed is false where a library's error would quote a password, or part
+// of one would be taken for a host and sent to a name server.
+func wellFormed(urls string) bool {
+	for one := range strings.SplitSeq(urls, ",") {
+		if one = strings.TrimSpace(one); !strings.Contains(one, "://") {
+			one = "nats://" + one
+		}
+		if u, err := url.Parse(one); err != nil || u.Host == "" || u.User == nil && strings.Contains(one, "@") {
+			return false
+		}
+	}
+	return true
+}
+
 // Close ends the connection.
 func (c *Cluster) Close() { c.conn.Close() }
 
 func (c *Cluster) noteReconnection() {
 	c.log.Info("reconnected to the NATS server")
 	// A restarted server has forgotten the queue. If this fails, the next use tries again.
-	_, _ = declare(context.Background(), c.js)
+	_, _ = c.declare(context.Background())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	close(c.reconnected)

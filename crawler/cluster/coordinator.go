@@ -15,13 +15,7 @@ import (
 	"github.com/gatecrawl/gatecrawl/sites"
 )
 
-const (
-	// A run fails when no worker has answered it for patience, beyond the time
-	// that a page may take, so that it does not hang for ever under cron.
-	patience = 10 * time.Minute
-
-	quietWarning = 15 * time.Second
-)
+const quietWarning = 15 * time.Second
 
 // Coordinate sends a run's visits to the workers. It is a [crawler.VisitorFunc].
 func (c *Cluster) Coordinate(_ context.Context, _ crawler.Visitor, plan *sites.Plan, _ string) (crawler.Visitor, error) {
@@ -30,7 +24,7 @@ func (c *Cluster) Coordinate(_ context.Context, _ crawler.Visitor, plan *sites.P
 		return nil, err
 	}
 	co := &coordinator{
-		Cluster: c, id: rand.Text(), site: site, patience: patience + plan.Fetch.Timeout,
+		Cluster: c, id: rand.Text(), site: site, patience: c.patience + plan.Fetch.Timeout,
 		open: map[uint64]*openTask{}, heard: time.Now(),
 	}
 	co.subscription, err = c.conn.Subscribe(runSubjects+co.id+".*", co.receive)
@@ -80,9 +74,9 @@ func (c *coordinator) Visit(ctx context.Context, t *crawler.Task) (*crawler.Resu
 	data := encode(c.codec, &o)
 
 	for began := time.Now(); time.Since(began) < c.patience || c.silence() < c.patience; {
-		reconnected, wait := c.nextReconnection(), taskLifetime
+		reconnected, wait := c.nextReconnection(), min(taskLifetime, c.patience)
 		if _, err := c.js.Publish(ctx, taskSubject, data); err != nil {
-			_, _ = declare(ctx, c.js) // the queue may be gone; if not, the next try tells
+			_, _ = c.declare(ctx) // the queue may be gone; if not, the next try tells
 			wait = retryWait
 		}
 		select {
@@ -103,7 +97,7 @@ func (c *coordinator) result(packed []byte) (*crawler.Result, error) {
 	case err != nil:
 		return nil, err
 	case a.Result == nil:
-		return nil, errors.New("a worker cannot crawl this site: " + a.Error)
+		return nil, errors.New(a.Error)
 	}
 	return a.Result, nil
 }

@@ -35,15 +35,13 @@ const (
 )
 
 const (
-	// A task whose worker is silent for ackWait goes to another.
-	ackWait = 5 * time.Second
-
 	// The queue drops a task after taskLifetime, and its coordinator, if it is
 	// alive, sends it again. So a dead run leaves nothing behind.
 	taskLifetime = 2 * time.Minute
 
 	replyWait = 5 * time.Second
 	retryWait = 250 * time.Millisecond
+	pullWait  = 500 * time.Millisecond // the life of a worker's request for tasks
 
 	// envelopeRoom is what a message's own fields may take of the size limit.
 	envelopeRoom = 512
@@ -133,10 +131,10 @@ func room(conn *nats.Conn) int { return max(int(conn.MaxPayload())-envelopeRoom,
 
 // declare creates the queue unless it is there. It lives in the server's
 // memory, since the coordinator's frontier is the durable copy.
-func declare(ctx context.Context, js jetstream.JetStream) (jetstream.Consumer, error) {
+func (c *Cluster) declare(ctx context.Context) (jetstream.Consumer, error) {
 	ctx, cancel := context.WithTimeout(ctx, replyWait)
 	defer cancel()
-	stream, err := js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+	stream, err := c.js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
 		Name: streamName, Subjects: []string{taskSubject},
 		Retention: jetstream.WorkQueuePolicy, Storage: jetstream.MemoryStorage, MaxAge: taskLifetime,
 	})
@@ -144,6 +142,6 @@ func declare(ctx context.Context, js jetstream.JetStream) (jetstream.Consumer, e
 		return nil, fmt.Errorf("creating the work queue (does the server run with --jetstream?): %w", err)
 	}
 	return stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxAckPending: -1,
+		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: c.ackWait, MaxAckPending: -1,
 	})
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"os"
 	"sync"
 	"time"
 
@@ -44,7 +46,7 @@ func (c *Cluster) Work(ctx context.Context, o WorkerOptions) {
 	for ctx.Err() == nil {
 		var err error
 		if queue == nil {
-			queue, err = declare(ctx, c.js)
+			queue, err = c.declare(ctx)
 		}
 		if err == nil {
 			err = w.pull(ctx, queue)
@@ -72,7 +74,7 @@ func (w *worker) pull(ctx context.Context, queue jetstream.Consumer) error {
 	case <-ctx.Done():
 		return nil
 	}
-	batch, err := queue.Fetch(cap(w.slots)-len(w.slots), jetstream.FetchMaxWait(time.Second))
+	batch, err := queue.Fetch(cap(w.slots)-len(w.slots), jetstream.FetchMaxWait(pullWait))
 	if err != nil {
 		return err
 	}
@@ -92,7 +94,7 @@ var errUnwanted = errors.New("the task has been answered already")
 func (w *worker) handle(ctx context.Context, m jetstream.Msg) {
 	done := make(chan error, 1)
 	go func() { done <- w.fulfil(ctx, m.Data()) }()
-	heartbeat := time.NewTicker(ackWait / 3)
+	heartbeat := time.NewTicker(w.ackWait / 3)
 	defer heartbeat.Stop()
 	// If one of these signals is lost, the task comes again, which is harmless.
 	for {
@@ -136,7 +138,8 @@ func (w *worker) fulfil(ctx context.Context, data []byte) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
-		a.Error = err.Error()
+		host, _ := os.Hostname() // the message is of use without it
+		a.Error = fmt.Sprintf("the worker on %s cannot crawl this site: %v", host, err)
 	}
 	return w.put(ctx, o, pack(w.codec, &a))
 }

@@ -56,6 +56,15 @@ func (env Env) ExpandHost(rawURL string) string {
 	return parts.String()
 }
 
+// HostVariables returns those of a URL's variables that ExpandHost fills in.
+func HostVariables(rawURL string) (variables string) {
+	Env(func(name string) (string, bool) {
+		variables += "${" + name + "}"
+		return "//host", true
+	}).ExpandHost(rawURL)
+	return variables
+}
+
 // urlParts is a URL cut at its delimiters, which a parser would refuse or
 // rewrite while it still holds variables. Each part keeps its delimiter.
 type urlParts struct {
