@@ -170,7 +170,7 @@ func (l Learner) Each(t EachTask) Result {
 }
 
 // maxContainers bounds how many each rules are tried.
-const maxContainers = 400
+const maxContainers = 200
 
 // rowsOf gives the regions of many each rules, with one walk of the page for those that are CSS.
 func (p *Page) rowsOf(candidates []*Candidate) [][]Region {
@@ -226,11 +226,13 @@ func containerSources(p *Page, n *html.Node, drawn *pool) {
 	}
 	parts := tellingParts(p, n)
 	m.sources(spot{node: n}, true, func(source extract.Source, cost int) {
-		if source.Structured == "" {
-			drawn.add(source, cost)
+		// Reading the text of every div on a page, for each of many selectors, takes seconds.
+		if source.Structured != "" || strings.Contains(source.CSS, ":matches(") || strings.Contains(source.CSS, "div:contains(") {
+			return
 		}
+		drawn.add(source, cost)
 		for i, part := range parts {
-			if source.CSS != "" && cost < costGenerated {
+			if source.CSS != "" && cost < costLooks+costWithin {
 				drawn.add(extract.Source{CSS: source.CSS + ":has(" + part + ")"}, cost+costClass+i)
 			}
 		}
