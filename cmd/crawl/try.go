@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,21 +95,23 @@ func (a *app) try(ctx context.Context, site, target string, f tryFlags) error {
 	return err
 }
 
+// kindToTry accepts any kind, though only one that writes rows is the default.
 func kindToTry(plan *sites.Plan, kind string) (string, error) {
+	if kind == "" {
+		table, err := plan.Rules.WrittenTable("")
+		if err != nil {
+			return "", usageError{err}
+		}
+		return table.Kind, nil
+	}
 	var kinds []string
 	for _, table := range plan.Rules.Tables() {
 		kinds = append(kinds, table.Kind)
 	}
-	choices := "; use --kind with one of " + strings.Join(kinds, ", ")
-	switch datasets := plan.Datasets(); {
-	case plan.Rules.Table(kind) != nil:
-		return kind, nil
-	case kind != "":
-		return "", usagef("unknown page kind %q%s", kind, cmp.Or(suggest.Hint(kind, kinds), choices))
-	case len(datasets) == 1:
-		return datasets[0].Table.Kind, nil
+	if !slices.Contains(kinds, kind) {
+		return "", usagef("unknown page kind %q%s", kind, cmp.Or(suggest.Hint(kind, kinds), "; use one of "+strings.Join(kinds, ", ")))
 	}
-	return "", usagef("several kinds of page write rows%s", choices)
+	return kind, nil
 }
 
 func (a *app) planFor(plan *sites.Plan, kind, url string) (*sites.Plan, error) {
