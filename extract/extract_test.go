@@ -84,7 +84,7 @@ func TestField(t *testing.T) {
 		field        Field
 		body, want   string
 	}{
-		{"the first match with a value", "", Field{Source: css("p")}, "<p> </p><p>two</p><p>three</p>", "two"},
+		{"a blank first match is not passed over", "", Field{Source: css("p")}, "<p> </p><p>two</p><p>three</p>", "null"},
 		{"an invalid first match is not passed over", "", Field{Source: css("p"), Type: Int}, "<p>many</p><p>3</p>", "invalid type"},
 		{"text is not parsed twice", "", Field{Source: css("p")}, "<p>&lt;b&gt;x&amp;amp;</p>", "<b>x&amp;"},
 		{"nor is an attribute", "", Field{Source: Source{CSS: "p", Attr: "Title"}}, `<p title=" &lt;b&gt;x  y">`, "<b>x y"},

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"golang.org/x/net/html"
+
 	"github.com/gatecrawl/gatecrawl/extract/clean"
 )
 
@@ -37,8 +39,9 @@ func (rd *reading) value(f *field, in *scope, v *Value) {
 	f.finish(v)
 }
 
-// read fills v from the first match that has a value, or for a list from all of
-// them, and returns that match's index. A price that is struck through loses.
+// read fills v from the first match, or for a list from all of them, and returns
+// that match's index. A price that is struck through loses, and so does a match
+// that capture or map leaves empty.
 func (rd *reading) read(f *field, s *source, found matches, currency string, v *Value) (used int) {
 	var raws []string
 	for _, avoidStruck := range [...]bool{f.Type == Price && !f.List && found.len() > 1, false} {
@@ -47,6 +50,7 @@ func (rd *reading) read(f *field, s *source, found matches, currency string, v *
 			if avoidStruck && m.node != nil && struck(m.node) {
 				continue
 			}
+			isElement := m.form == element && m.node.Type == html.ElementNode
 			m = rd.take(s, m, f.Type)
 			offered := rd.offer(f, s, m, currency, v)
 			if s.capture != nil && len(m.text) > maxRaw {
@@ -54,6 +58,9 @@ func (rd *reading) read(f *field, s *source, found matches, currency string, v *
 			}
 			if !offered {
 				v.Raw = cmp.Or(v.Raw, strings.TrimSpace(m.text))
+				if isElement && !f.List && s.capture == nil && len(f.mapping) == 0 {
+					break // the match after a blank price is some other product's
+				}
 				continue
 			}
 			if !f.List {

@@ -114,7 +114,7 @@ func generated(name string) bool {
 }
 
 // styled matches the classes of CSS-in-JS tools whose hash could pass for a word: "HeroTitle-fkdeqx", "eCEced".
-var styled = regexp.MustCompile(`^(?:((?:[A-Z][a-z]+){2,})-[A-Za-z]{5,6}|[a-z][A-Z][A-Za-z]{3,4})$`)
+var styled = regexp.MustCompile(`^(?:((?:[A-Z][a-z]+){2,})-[A-Za-z]{5,6}|[a-z][A-Z][A-Za-z]{3,4}|[a-z]{2}[A-Z][A-Za-z]{3})$`)
 
 func isSeparator(r rune) bool { return r == '-' || r == '_' || r == ':' }
 

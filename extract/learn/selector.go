@@ -177,7 +177,7 @@ func (m *namer) label(n *html.Node) (string, int) {
 	case slices.Contains([]string{"b", "strong", "td", "h2", "h3", "h4", "h5"}, n.Data):
 		cost = costMetadata + 2
 	}
-	if label != "" && letters(label) == letters(m.oldLabel) {
+	if cost < costLooks && label != "" && letters(label) == letters(m.oldLabel) {
 		return label, costLabel - hintBonus - 3
 	}
 	return label, cost - m.bonus(label)
