@@ -85,6 +85,15 @@ func TestWhichRulesHaveAPlan(t *testing.T) {
 	}
 }
 
+func TestPositionAfterAPredicate(t *testing.T) {
+	page := []byte(`<div><p id=a></p></div><div><p id=b><b>1</b></p><p id=c><b>2</b></p></div>`)
+	for _, x := range []string{"//p[1][2]/b", "//p[@id][2]/b"} {
+		if checkSame(t, prune.Wanted{XPaths: []string{x}}, page) == nil {
+			t.Errorf("%s: not pruned", x)
+		}
+	}
+}
+
 func TestMoreSelectorsThanBits(t *testing.T) {
 	var w prune.Wanted
 	page := "<body>"

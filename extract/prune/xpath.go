@@ -99,13 +99,28 @@ func pathChain(tokens []string) (chain dom.Chain) {
 		if length == 0 {
 			break
 		}
-		chain, tokens = append(chain, step), tokens[length:]
+		last := countsAcrossParents(tokens[:length])
+		if chain, tokens = append(chain, step), tokens[length:]; last {
+			break
+		}
 	}
 	outside := slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains("=<>!+-", token) })
 	if len(tokens) > 0 && (tokens[0] != "/" && tokens[0] != "//" || outside || !staysInside(append([]string{"."}, tokens...))) {
 		return nil
 	}
 	return chain
+}
+
+// countsAcrossParents reports whether a step may have a position after another
+// predicate. The XPath library can then count through the whole page, so all
+// that fit the step must be kept, as those at the end of a chain are.
+func countsAcrossParents(step []string) bool {
+	for i := range step {
+		if step[i] == "[" && at(step, i-1) == "]" && attributeTests(step[i+1:i+max(1, predicateLength(step[i:])-1)]) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // pathStep reads a slash or two, a test for elements, and its predicates.
