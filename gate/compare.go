@@ -100,8 +100,7 @@ func (r *rule) moved(before, now *sight) bool {
 
 func (r *rule) sightLabel(s *sight) uint64 { return r.labelKey(s.Label, cmp.Or(s.Raw, s.Text)) }
 
-// isNews reports whether a new value explains its new markup. The sight
-// before has no markup if it is a stored row's.
+// isNews reports whether a new value explains its new markup.
 func (r *rule) isNews(before, now *sight) bool {
 	switch {
 	case now.Agrees:
@@ -114,9 +113,9 @@ func (r *rule) isNews(before, now *sight) bool {
 		return false
 	}
 	if ratio := amount(now) / amount(before); ratio < 1 {
-		return now.onSale() && ratio >= 0.1
+		return now.isReduced(before) && ratio >= 0.1
 	}
-	return before.onSale() && !now.onSale() && !isOldPrice(now.markup) && now.Matches <= before.Matches
+	return before.isReduced(now) && !isOldPrice(now.markup) && now.Matches <= before.Matches
 }
 
 func amount(s *sight) float64 {

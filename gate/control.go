@@ -63,6 +63,9 @@ func (g *Gate) hear(p *Page) {
 		v.seq = a.seq
 		switch {
 		case w.readings[i].Found == 0:
+			if v.recent && r.finds(p) > 0 {
+				r.record.note(false)
+			}
 		case r.trial != nil:
 			r.trial.take(v)
 		case v.broken():
@@ -84,7 +87,7 @@ func (g *Gate) hear(p *Page) {
 func (r *rule) reassure(k *kind, v *vote) {
 	r.provenTo = max(r.provenTo, v.seq)
 	for _, t := range k.alerts {
-		if s := &t.streak; t.rule == r && s.clears > 0 && !t.firm() && v.witness.seq < s.onset.seq {
+		if s := &t.streak; t.rule == r && s.clears > 0 && !t.firm() && v.witness.predates(s.onset) {
 			s.heldFrom, s.checkedTo = max(s.heldFrom, v.seq+1), max(s.checkedTo, v.seq+1)
 		}
 	}
@@ -178,13 +181,13 @@ func (k *kind) examineRows(r *rule, v *vote, pairs []int) {
 		*v = rows[len(rows)/2]
 	}
 	if len(p.Found.Rows) > 1 || v.witness.rows > 1 {
-		k.examineListing(r, v, len(rows) > 0)
+		k.examineListing(r, v, len(rows) > 0, !slices.Contains(pairs, -1))
 	}
 }
 
 // examineListing looks at a page of many rows as a whole. That shows a change
 // to some of its rows, and one to rows that have all been replaced.
-func (k *kind) examineListing(r *rule, v *vote, paired bool) {
+func (k *kind) examineListing(r *rule, v *vote, paired, sameItems bool) {
 	read, p := &v.witness.readings[r.slot], v.page
 	has, expected, lacking := 0, 0.0, -1
 	var scratch extract.Value
@@ -203,7 +206,7 @@ func (k *kind) examineListing(r *rule, v *vote, paired bool) {
 	shortfall := expected - float64(has)
 	switch {
 	case v.broken():
-	case has == 0 && expected >= 5, v.recent && paired && shortfall >= max(3, expected/5):
+	case has == 0 && expected >= 5, (v.recent && paired || sameItems) && shortfall >= max(3, expected/5):
 		v.before, v.now = first, r.sight(p, lacking)
 		v.finding, v.why = r.compare(&v.before, &v.now)
 	case !paired && has > 0:

@@ -50,7 +50,7 @@ const (
 type facet struct {
 	traits []*trait
 	total  weight
-	rows   int // on the page being watched
+	page   rowCount
 }
 
 // A weight counts rows, those of released pages apart from those of held ones.
@@ -74,7 +74,7 @@ type trait struct {
 	// kept and changed count the rows in this place by whether their value is still the last one.
 	kept, changed int
 
-	rows, plain int // on the page being watched; plain leaves out rows that are sold out
+	page rowCount
 }
 
 // A mark is a held page's part of a weight.
@@ -128,30 +128,53 @@ func (r *rule) trait(id facetID, key uint64) *trait {
 func (f *facet) expendable() int {
 	best, least := -1, 1.5+0.02*f.total.all()
 	for i, t := range f.traits {
-		if t.all() < least && t.key != isRare && t.rows == 0 && !t.streak.open() {
+		if t.all() < least && t.key != isRare && t.page.rows == 0 && !t.streak.open() {
 			best, least = i, t.all()
 		}
 	}
 	return best
 }
 
+// An excuse is a reason why a row may have a trait, with the rule unbroken.
+type excuse uint8
+
+const (
+	noExcuse   excuse = iota
+	isSoldOut         // it counts toward a control, but not toward a halt without one
+	asLastTime        // it does not count toward a streak
+)
+
 // note counts a row of the page being watched under a trait, which it returns if it is kept.
-func (r *rule) note(id facetID, key uint64, plain bool) *trait {
-	r.facets[id].rows++
+func (r *rule) note(id facetID, key uint64, e excuse) *trait {
+	if id == presence {
+		r.facets[id].page.add(e)
+	} else {
+		r.facets[id].page.add(noExcuse) // or the few rows that did change would look like a surge
+	}
 	t := r.trait(id, key)
 	if t != nil {
-		t.hit(plain)
+		t.page.add(e)
 	}
 	if id.openEnded() && (t == nil || t.all() < 2) {
-		r.trait(id, isRare).hit(plain)
+		r.trait(id, isRare).page.add(e)
 	}
 	return t
 }
 
-func (t *trait) hit(plain bool) {
-	t.rows++
-	if plain {
-		t.plain++
+// A rowCount counts rows of the page being watched.
+type rowCount struct {
+	rows    int
+	telling int // those that are not as last time
+	plain   int // those without any excuse
+}
+
+func (c *rowCount) add(e excuse) {
+	c.rows++
+	if e != asLastTime {
+		c.telling++
+	}
+	if e == noExcuse {
+		c.plain++
 	}
 }
 
@@ -176,9 +199,9 @@ func (t *trait) watched() bool {
 	case presence, structured, history:
 		return t.key != isFound // which is also extract.Agrees and isKept
 	case recurrence:
-		return t.key != isFamiliar && f.total.all() >= 16
+		return t.key != isFamiliar && f.total.all() >= 16 && (t.key != isSameLength || f.share(isFresh) > 0.5)
 	case size:
-		return f.total.all() >= 5
+		return f.total.all() >= 5 && !t.rule.restless()
 	}
 	return f.total.all() >= 1
 }
@@ -188,20 +211,18 @@ func (t *trait) watched() bool {
 func (k *kind) closePage(r *rule, page *heldPage) {
 	for id := range r.facets {
 		f := &r.facets[id]
-		if f.rows == 0 {
+		if f.page.rows == 0 {
 			continue
 		}
-		worth := float64(min(f.rows, pageWeight))
+		worth := float64(min(f.page.rows, pageWeight))
 		marked := len(page.marks)
 		for _, t := range f.traits {
-			if t.rows == 0 && !t.streak.open() {
-				continue
+			if t.page.telling > 0 || f.page.telling > 0 && t.streak.open() {
+				t.step(page, float64(min(f.page.telling, pageWeight)), float64(t.page.telling)/float64(f.page.telling))
 			}
-			share := float64(t.rows) / float64(f.rows)
-			t.step(page, worth, share)
-			if t.rows > 0 {
-				page.marks = append(page.marks, mark{&t.weight, worth * share})
-				t.rows, t.plain = 0, 0
+			if t.page.rows > 0 {
+				page.marks = append(page.marks, mark{&t.weight, worth * float64(t.page.rows) / float64(f.page.rows)})
+				t.page = rowCount{}
 			}
 			if !t.alerted && t.streak.notable() {
 				t.alerted = true
@@ -212,7 +233,7 @@ func (k *kind) closePage(r *rule, page *heldPage) {
 		for _, m := range page.marks[marked:] {
 			m.of.held += m.part
 		}
-		f.rows = 0
+		f.page = rowCount{}
 		f.fade()
 	}
 }

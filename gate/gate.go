@@ -18,11 +18,12 @@ type Gate struct {
 	heldRows int
 	spare    [][]mark // of released pages, for reuse
 
-	asks     map[string]*ask // the controls in flight, by task
-	controls ControlCounts
-	drifts   []Warning
-	decision Decision // being made
-	halt     *Halt
+	asks       map[string]*ask // the controls in flight, by task
+	controls   ControlCounts
+	sentBefore int // the controls sent before the run was resumed
+	drifts     []Warning
+	decision   Decision // being made
+	halt       *Halt
 }
 
 // A moment is a place in the run. The zero moment is before it.

@@ -7,25 +7,20 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract"
 )
 
-// The budget of controls. Past it, suspect pages wait longer for fewer of them.
-const (
-	freeControls = 16
-	controlShare = 0.01
-)
+// withinBudget reports whether a new alarm may stop the crawl for as many
+// controls as it needs. Past the budget, suspect pages wait longer for fewer.
+func (g *Gate) withinBudget() bool { return g.controls.Sent-g.sentBefore < 24+g.now.seq/50 }
 
-func (g *Gate) withinBudget() bool {
-	return float64(g.controls.Sent) < freeControls+controlShare*float64(g.now.seq)
-}
-
-// patience is how many pages a doubt may wait for a control, after so many in vain.
-func (g *Gate) patience(checks int) int {
+// patience is how many pages a doubt may wait for a control, after so many in
+// vain. It keeps routine controls to one in a hundred requests.
+func (g *Gate) patience(inVain int) int {
 	switch {
 	case g.heldRows > lagRows:
 		return 0
-	case !g.withinBudget():
-		checks = 2
+	case g.controls.Sent-g.sentBefore >= 4+g.now.seq/100:
+		inVain = 2
 	}
-	return lagPages << min(checks, 2)
+	return lagPages << min(inVain, 2)
 }
 
 // inquire opens the trials that a kind's streaks call for, and moves all on.
@@ -44,7 +39,7 @@ func (g *Gate) inquire(k *kind) {
 			g.open(t.rule, s.onset, urgent)
 		}
 	}
-	if r := k.unproven(); r != nil && g.now.seq-k.held[0].seq >= g.patience(r.checks) && r.trial == nil {
+	if r := k.unproven(); r != nil && g.now.seq-k.held[0].seq >= g.patience(0) && r.trial == nil {
 		g.open(r, k.held[0].moment, false)
 	}
 	for _, r := range k.rules {
@@ -103,6 +98,9 @@ func (g *Gate) advance(k *kind, r *rule) {
 	result, wanted := t.weigh(k, r, c, votes)
 	if result == undecided {
 		t.urgent = t.urgent || len(votes.broken) > 0
+		if len(t.heard) == 0 {
+			wanted = min(wanted, 2) // the pages in flight will tell how many more it takes
+		}
 		if g.summon(k, r, min(wanted, maxBatch)) > 0 {
 			return
 		}
@@ -145,6 +143,10 @@ func (g *Gate) summon(k *kind, r *rule, wanted int) int {
 // are surely older than any change.
 func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 	t, near := r.trial, k.pageAt(r.trial.onset.seq)
+	latest := ""
+	if n := len(k.held); n > 0 && r.values(k.held[n-1].Page) > 0 {
+		latest = r.sight(k.held[n-1].Page, 0).Text
+	}
 	var best *witness
 	bestScore := 0
 	consider := func(w *witness, score int) {
@@ -162,10 +164,13 @@ func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 		case w.askedAt == 0:
 			score += 50
 		}
+		if t.urgent && r.is(extract.Bool) && !slices.ContainsFunc(w.readings[r.slot].Sights, func(s sight) bool { return s.Text == latest }) {
+			score += 5000 // a witness that has the suspected answer anyway shows nothing
+		}
 		if w.pass == g.memory.Pass {
 			score += 10
 		}
-		if near != nil && nth%2 == 0 {
+		if near != nil && nth%2 == 1 {
 			score += 200 * sharedFolders(w.url, near.URL)
 		}
 		if best == nil || score > bestScore {
@@ -174,6 +179,8 @@ func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 	}
 	for _, w := range r.pool {
 		if w.seq < t.onset.seq {
+			consider(w, 2000)
+		} else {
 			consider(w, 1000)
 		}
 	}
@@ -182,8 +189,12 @@ func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 			continue
 		}
 		score := 0
-		if page.seq < t.onset.seq && nth%2 == 0 {
-			score = 1100 - min(t.onset.seq-page.seq, 40)
+		switch {
+		case page.seq >= t.onset.seq:
+		case nth%2 == 1:
+			score = 2100 - min(t.onset.seq-page.seq, 40)
+		default:
+			score = 1100
 		}
 		consider(k.witnessOf(page, g.memory.Pass), score)
 	}
@@ -207,9 +218,6 @@ func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
 	}
 	r.trial, r.provenTo = nil, max(r.provenTo, upTo)
 	r.record.Accused = false
-	if !t.urgent {
-		r.checks++
-	}
 	for _, w := range r.pool {
 		w.pinned = w.pinned && slices.ContainsFunc(k.rules, func(other *rule) bool { return other.record.Accused })
 	}
@@ -221,9 +229,13 @@ func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
 		if tr.rule != r || !s.open() || s.onset.seq > upTo {
 			continue
 		}
+		answered := slices.ContainsFunc(votes.sound, func(v *vote) bool { return v.witness.predates(s.onset) })
+		if !answered && s.onset.seq != t.onset.seq && !t.closing {
+			continue // it needs a trial of its own
+		}
 		s.checkedTo, s.blind = upTo+1, result == unproven
 		switch {
-		case s.blind && tr.telling() && s.all.score >= worryLevel: // judge decides
+		case s.blind && tr.telling() && s.all.score > 0: // judge decides
 		case !s.blind && tr.provedHarmless(votes.sound):
 			tr.adopt()
 		default:
@@ -237,6 +249,9 @@ func (g *Gate) clearStreak(k *kind, t *trait, upTo int) {
 	if !t.firm() || s.pages >= firmPages {
 		s.heldFrom = upTo + 1
 	}
+	if !t.firm() {
+		defer t.aim() // the cleared pages join its baseline
+	}
 	if !s.alarming() {
 		return
 	}
@@ -246,16 +261,16 @@ func (g *Gate) clearStreak(k *kind, t *trait, upTo int) {
 		g.warnDrift(k, t, "; earlier pages are unchanged, so check that the rule fits these too")
 	}
 	s.clears++
-	if !t.firm() {
-		t.aim()
-	}
 }
 
-// provedHarmless reports whether controls found their old values in the new markup.
+// provedHarmless reports whether controls found their old values in the new
+// markup, or that what is missing went with a sale.
 func (t *trait) provedHarmless(sound []*vote) bool {
 	r, proofs := t.rule, 0
 	for _, v := range sound {
 		switch {
+		case t.facet == presence && t.key == isMissing && !v.now.Found && r.optional() && r.isSaleDetail(&v.before):
+			proofs++
 		case v.finding != unchanged:
 		case t.facet == place && r.placeKey(v.now.origin()) == t.key && r.placeKey(v.before.origin()) != t.key,
 			t.facet == label && r.sort == fieldRule && r.sightLabel(&v.now) == t.key && r.sightLabel(&v.before) != t.key:

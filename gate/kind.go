@@ -58,7 +58,6 @@ type rule struct {
 	gains    int // rows that have the field, and whose last version had not
 	hasFound bool
 	provenTo int // the rule is known to have worked after the pages up to this one
-	checks   int // routine trials so far
 	trial    *trial
 }
 
@@ -201,7 +200,7 @@ func (r *rule) forget(pass int) {
 func (r *rule) restless() bool { return !r.is(extract.Price) && r.record.Moved > r.record.Steady }
 
 // steady reports whether the value is known to stay as it is.
-func (r *rule) steady() bool { return r.record.Steady >= 3 && r.record.Steady > 10*r.record.Moved }
+func (r *rule) steady() bool { return r.record.Steady >= 8 && r.record.Steady > 10*r.record.Moved }
 
 func (c *record) note(same bool) {
 	if same {

@@ -13,7 +13,7 @@ import (
 // The words only ever decide between two readings of a change that a control
 // or an earlier run has already shown.
 var (
-	saleWords     = []string{"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "offer", "clearance", "final", "current"}
+	saleWords     = []string{"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "clearance", "final", "current"}
 	oldPriceWords = []string{"was", "old", "oldprice", "strike", "strikethrough", "struck", "through", "crossed", "compare", "before", "previous", "original", "rrp", "msrp", "uvp"}
 	listWords     = []string{"regular", "list", "listprice", "retail", "standard", "normal", "base"}
 	stockWords    = []string{"stock", "avail", "invent", "sold", "status"}
@@ -41,10 +41,21 @@ func isOldPrice(m markup) bool {
 	return m.Struck || hasWord(m.Element, oldPriceWords) || hasWord(m.Parent, oldPriceWords) && !hasWord(m.Element, saleWords)
 }
 
-// onSale reports whether a price is presented as a reduced one.
-func (s *sight) onSale() bool {
-	return !isOldPrice(s.markup) && (hasWord(s.Element+" "+s.Parent+" "+s.Label+" "+s.Raw, saleWords) ||
-		hasWord(s.Label, oldPriceWords) && strings.ContainsFunc(s.Label, unicode.IsDigit))
+// isReduced reports whether a price shows signs of a sale that it does not
+// show in its regular sight: words for one, or the regular amount before it.
+func (s *sight) isReduced(regular *sight) bool {
+	signs := func(s *sight) string { return s.Element + " " + s.Parent + " " + s.Label + " " + s.Raw }
+	if isOldPrice(s.markup) {
+		return false
+	}
+	return strings.Contains(digitsOf(s.Label), strings.TrimRight(digitsOf(regular.Text), "0")) ||
+		slices.ContainsFunc(saleWords, func(word string) bool {
+			return hasWord(signs(s), []string{word}) && !hasWord(signs(regular), []string{word})
+		})
+}
+
+func digitsOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) }), "")
 }
 
 // isSaleDetail reports whether the field is one that goes when a sale ends.

@@ -14,7 +14,7 @@ func (g *Gate) restore(data []byte) error {
 	// A rule edited now wrote none of the rows of this pass so far, nor of any before.
 	editedIn := g.memory.Pass
 	if g.run.Resumed {
-		g.controls = state.Controls
+		g.controls, g.sentBefore = state.Controls, state.Controls.Sent
 	}
 	if !g.run.Resumed || g.memory.Pass == 0 {
 		g.memory.Pass++

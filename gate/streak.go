@@ -16,14 +16,18 @@ const usual = 0.75
 
 // A cusum is Page's sequential test: the evidence, since it last was none,
 // that a change has given a trait to some part of the rows that lacked it.
-type cusum struct{ score, hit, miss float64 }
+type cusum struct{ score, hit, miss, ceiling float64 }
 
-func (c *cusum) aim(p, part float64) {
+// aim sets the test against a baseline of probability p, which rests on so many
+// rows. No streak can differ from it more than it differs from the streak: that
+// keeps the chance run of a young crawl's first pages from passing for a law.
+func (c *cusum) aim(p, part, rows, rowsWith float64) {
 	c.hit, c.miss = math.Log(1+part*(1-p)/p), math.Log(1-part)
+	c.ceiling = min(max(-rowsWith*c.hit-(rows-rowsWith)*c.miss, 0), topLevel)
 }
 
 func (c *cusum) add(worth, share float64) {
-	c.score = min(max(c.score+worth*(share*c.hit+(1-share)*c.miss), 0), topLevel)
+	c.score = min(max(c.score+worth*(share*c.hit+(1-share)*c.miss), 0), c.ceiling)
 }
 
 // A streak is a stretch of pages on which a trait is more frequent than the
@@ -32,17 +36,19 @@ func (c *cusum) add(worth, share float64) {
 type streak struct {
 	all, some cusum
 	expected  float64 // the trait's probability before the streak
+	baseline  float64 // the weight of the rows that tell it
 	unseen    bool    // it was not on any page before
 	onset     moment
 	gains     int // rule.gains at the onset
 
-	pages   int
-	hits    float64 // pages with the trait, or their parts
-	rows    int     // rows with the trait, sold-out ones apart
-	run     int     // those of them since all.score last was zero
-	rawRows int     // rows with the trait
-	lastHit int
-	full    bool // a page that was not pruned had the trait
+	pages    int
+	hits     float64 // pages with the trait, or their parts
+	rows     int     // rows with the trait, sold-out ones apart
+	run      int     // those of them since all.score last was zero
+	rawRows  int     // rows with the trait
+	unbroken int     // the latest pages, that all had it
+	lastHit  int
+	full     bool // a page that was not pruned had the trait
 
 	heldFrom  int // its pages before this one are cleared
 	checkedTo int // a trial has looked at its pages before this one
@@ -61,6 +67,9 @@ func (s *streak) alarming() bool { return s.score() >= alarmLevel && s.rawRows >
 
 // share is the part of the pages that the suspected change has reached.
 func (s *streak) share() float64 {
+	if s.unbroken >= 7 && s.expected < 0.2 || s.unbroken >= 16 {
+		return 1 // whatever came before them was chance
+	}
 	return (s.hits/float64(s.pages) - s.expected) / (1 - s.expected)
 }
 
@@ -71,7 +80,7 @@ func (t *trait) worrying() bool {
 	case !s.open() || s.lastHit < s.heldFrom:
 		return false
 	case t.facet.faint() && t.rule.perRow():
-		return s.alarming() || s.all.score >= worryLevel
+		return s.alarming() || s.clears > 0 && s.all.score >= worryLevel
 	}
 	return s.score() >= worryLevel || s.all.score >= noteLevel && s.pages < 4
 }
@@ -79,8 +88,13 @@ func (t *trait) worrying() bool {
 func (t *trait) aim() {
 	s := &t.streak
 	s.expected = min(t.expected(), 0.99)
-	s.all.aim(s.expected, 0.95)
-	s.some.aim(s.expected, 0.3)
+	s.baseline = t.rule.facets[t.facet].total.all()
+	rows := s.baseline
+	if t.facet == history || t.rule.sort == reachRule {
+		rows += 100 // that pages load and keep their values needs no baseline
+	}
+	s.all.aim(s.expected, 0.95, rows, t.all())
+	s.some.aim(s.expected, 0.3, rows, t.all())
 }
 
 // step takes a page on which that share of the rows had the trait.
@@ -97,17 +111,20 @@ func (t *trait) step(page *heldPage, worth, share float64) {
 	s.some.add(worth, share)
 	s.pages++
 	s.hits += share
-	if t.rows > 0 {
-		s.rows, s.run, s.rawRows = s.rows+t.plain, s.run+t.plain, s.rawRows+t.rows
+	if c := t.page; c.telling > 0 {
+		s.rows, s.run, s.rawRows = s.rows+c.plain, s.run+c.plain, s.rawRows+c.telling
 		s.lastHit = page.seq
 		s.full = s.full || !page.Found.Pruned
 	}
-	if s.all.score > 0 {
-		return
+	if s.all.score == 0 {
+		s.run = 0
 	}
-	s.run = 0
-	burstIsOver := s.clears > 0 && s.share() > 0.6 && !t.firm()
-	if s.some.score == 0 || burstIsOver {
+	if s.unbroken++; share < 0.9 {
+		s.unbroken = 0
+	}
+	burstIsOver := s.all.score == 0 && s.clears > 0 && s.share() > 0.6 && !t.firm()
+	outgrown := s.score() < worryLevel && t.facet != history && t.rule.facets[t.facet].total.all() > 2*s.baseline+4*pageWeight
+	if s.score() == 0 || burstIsOver || outgrown {
 		*s = streak{}
 	}
 }

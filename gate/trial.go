@@ -54,7 +54,7 @@ func (t *trial) take(v *vote) {
 
 // admits reports whether a control of the witness, asked at seq, can clear the rule.
 func (t *trial) admits(w *witness, seq int) bool {
-	return seq >= max(t.notBefore, t.onset.seq) && (w.seq < t.onset.seq || t.closing)
+	return seq >= max(t.notBefore, t.onset.seq) && (w.predates(t.onset) || t.closing)
 }
 
 // A charge is what the streaks say against a rule.
@@ -62,12 +62,16 @@ type charge struct {
 	alarmed bool    // a new streak is past the alarm level
 	share   float64 // of the pages that it has reached
 	need    int     // the sound controls that clear it
+
+	// stillFound says that a sparse field is about as common as ever, so that
+	// where it has gone, it has only moved to other items.
+	stillFound bool
 }
 
 // charge weighs the rule's streaks. A change to a third of the pages leaves
 // most witnesses as they were, so it takes many more to rule one out.
 func (g *Gate) charge(k *kind, r *rule) charge {
-	c := charge{share: 1, need: 1}
+	c := charge{share: 1, need: 1, stillFound: r.hasFound && r.optional() && r.usuallyAbsent() > 0.1 && !r.record.Accused}
 	if r.record.Accused {
 		c.alarmed, c.need = true, toConvict
 	}
@@ -76,7 +80,7 @@ func (g *Gate) charge(k *kind, r *rule) charge {
 		if t.rule != r || !t.worrying() {
 			continue
 		}
-		c.alarmed = c.alarmed || s.alarming()
+		c.alarmed, c.stillFound = c.alarmed || s.alarming(), c.stillFound && t.facet != presence
 		if s.clears > 0 || !s.alarming() {
 			continue
 		}
@@ -102,11 +106,11 @@ func (t *trial) tally(r *rule, c charge) tallied {
 	for _, v := range t.votes {
 		broken := v.broken()
 		switch {
-		case t.restless && v.finding != lost:
+		case t.restless && v.finding != lost, v.finding == lost && !v.recent && c.stillFound:
 			broken = false
 		case alike && moves >= 4 && v.finding != unchanged && !broken:
 			broken, v.why = true, "now has the same value on every page"
-		case alike && moves >= 4 && !broken:
+		case alike && v.finding == unchanged && (moves >= 4 || r.is(extract.Bool)):
 			continue
 		case v.finding == rewritten && (r.record.Accused || v.recent && (c.alarmed || !r.perRow())):
 			broken = true
@@ -164,7 +168,7 @@ func (t *trial) weigh(k *kind, r *rule, c charge, votes tallied) (verdict, int) 
 	switch {
 	case enough > toConvict && sound > 0:
 		return cleared, 0
-	case broken >= enough && t.outweighs(r, c, votes):
+	case broken >= enough && t.outweighs(r, c, votes), r.record.Accused && broken > 0 && votes.broken[0].witness.pinned:
 		return convicted, 0
 	case sound >= need && votes.doubtful == 0:
 		return cleared, 0
@@ -195,14 +199,16 @@ func (t *trial) enough(r *rule, votes tallied) int {
 	return max(toConvict, int(min(math.Ceil(math.Log(0.001)/math.Log(min(absent, 0.9))), 12)))
 }
 
-// usuallyAbsent is the share of vouched rows that lack the rule's value.
+// usuallyAbsent is the share of rows that lack the rule's value, streaks apart.
 func (r *rule) usuallyAbsent() float64 {
 	f := &r.facets[presence]
-	found := f.find(isFound)
-	if found == nil || f.total.settled == 0 {
-		return 0
+	if missing := f.find(isMissing); missing != nil && missing.streak.open() {
+		if missing.streak.unseen {
+			return 0
+		}
+		return missing.streak.expected
 	}
-	return 1 - found.settled/f.total.settled
+	return f.share(isMissing)
 }
 
 // outweighs reports whether as many controls broke as the streak would have

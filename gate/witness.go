@@ -25,6 +25,7 @@ type witness struct {
 
 	rows     int       // on the page
 	readings []reading // by rule.slot
+	vouched  bool      // it is in a pool
 	pinned   bool      // it showed the change that halted a run
 	askedAt  int       // the seq of its latest control
 }
@@ -34,6 +35,9 @@ type reading struct {
 	Found  int     `json:"found"`  // in how many rows
 	Sights []sight `json:"sights"` // of the page, or of each row that was kept
 }
+
+// predates reports whether the witness shows the site as it was before a change at the onset.
+func (w *witness) predates(onset moment) bool { return w.vouched || w.seq < onset.seq }
 
 // rank orders pages in a way that is random but the same in every run. So a
 // pool is spread over the site, and each run renews the witnesses in it.
@@ -103,6 +107,7 @@ func (k *kind) enrol(page *heldPage, pass int) {
 
 func (r *rule) enrol(w *witness) {
 	r.dismiss(w.url)
+	w.vouched = true
 	r.pool = append(r.pool, w)
 	slices.SortFunc(r.pool, func(a, b *witness) int {
 		if a.pinned != b.pinned {
