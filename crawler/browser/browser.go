@@ -12,6 +12,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -37,8 +38,8 @@ type fetcher struct {
 }
 
 // Wrap is a crawler.FetcherFunc. It puts a browser in front of the client if
-// the site renders any page, unless a scraping API does that. It fails if there
-// is no browser, but starts one only when a page needs it.
+// the site renders any page, unless a scraping API does that. It starts the
+// browser at once, so that one that does not run is not taken for a site that is down.
 func Wrap(client *fetch.Client, plan *sites.Plan) (fetch.Fetcher, error) {
 	renders := slices.ContainsFunc(plan.Site.Pages, func(p sites.Page) bool { return plan.Render(p.Name).On() })
 	if !renders || plan.Fetch.Via != nil {
@@ -47,6 +48,9 @@ func Wrap(client *fetch.Client, plan *sites.Plan) (fetch.Fetcher, error) {
 	f, err := newFetcher(client, options{encoding: plan.Site.Encoding, inScope: plan.InScope})
 	if err != nil {
 		return nil, err
+	}
+	if err := f.tabs.start(context.Background()); err != nil {
+		return nil, fmt.Errorf("cannot use %s (GATECRAWL_BROWSER can name another): %w", f.tabs.program, err)
 	}
 	return f, nil
 }

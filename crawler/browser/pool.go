@@ -64,7 +64,7 @@ func flags(program, userAgent string) []chromedp.ExecAllocatorOption {
 		chromedp.Flag("force-webrtc-ip-handling-policy", "disable_non_proxied_udp"),
 		chromedp.NoInheritEnv, // the environment holds the site's secrets
 	)
-	for _, name := range []string{"PATH", "HOME", "LANG", "TZ", "TMPDIR", "XDG_RUNTIME_DIR", "LD_LIBRARY_PATH", "TEMP", "LOCALAPPDATA", "USERPROFILE"} {
+	for _, name := range []string{"PATH", "HOME", "LANG", "TZ", "XDG_RUNTIME_DIR", "LD_LIBRARY_PATH", "TEMP", "LOCALAPPDATA", "USERPROFILE"} {
 		if value, ok := os.LookupEnv(name); ok {
 			all = append(all, chromedp.Env(name+"="+value))
 		}
@@ -74,8 +74,9 @@ func flags(program, userAgent string) []chromedp.ExecAllocatorOption {
 
 // A pool lends the tabs of one browser, which it starts when there is none running.
 type pool struct {
-	flags []chromedp.ExecAllocatorOption
-	slots chan *tab // nil stands for one that is yet to be opened
+	program string
+	flags   []chromedp.ExecAllocatorOption
+	slots   chan *tab // nil stands for one that is yet to be opened
 
 	mu      sync.Mutex
 	browser context.Context // done once the browser has ended
@@ -89,7 +90,7 @@ type tab struct {
 }
 
 func newPool(program string, o fetch.Options) *pool {
-	p := &pool{flags: flags(program, o.UserAgent), slots: make(chan *tab, min(o.Concurrency, maxTabs)), stop: func() {}}
+	p := &pool{program: program, flags: flags(program, o.UserAgent), slots: make(chan *tab, min(o.Concurrency, maxTabs)), stop: func() {}}
 	for range cap(p.slots) {
 		p.slots <- nil
 	}
@@ -169,19 +170,24 @@ func (p *pool) open(ctx context.Context) (*tab, error) {
 
 func (p *pool) start(ctx context.Context) error {
 	p.stop()
+	scratch, err := os.MkdirTemp("", "gatecrawl") // for the files that Chromium leaves outside its profile
+	if err != nil {
+		return err
+	}
 	parent, abort := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, abort)()
-	allocator, stopProcess := chromedp.NewExecAllocator(parent, p.flags...)
+	allocator, stopProcess := chromedp.NewExecAllocator(parent, append(slices.Clone(p.flags), chromedp.Env("TMPDIR="+scratch))...)
 	browser, stopBrowser := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
 	p.browser = browser
 	p.stop = sync.OnceFunc(func() {
 		abort()
 		stopBrowser()
 		stopProcess()
+		_ = os.RemoveAll(scratch)
 	})
 	if err := chromedp.Do(browser); err != nil {
 		p.stop()
-		return fmt.Errorf("it did not start: %w", err)
+		return fmt.Errorf("the browser did not start: %w", err)
 	}
 	return nil
 }

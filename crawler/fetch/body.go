@@ -151,7 +151,7 @@ func (g *gzipMembers) next() error {
 
 func (g *gzipMembers) Read(p []byte) (int, error) {
 	n, err := g.member.Read(p)
-	if err == io.EOF && bytes.HasPrefix(g.packed[len(g.packed)-g.source.Len():], gzipMagic) {
+	if errors.Is(err, io.EOF) && bytes.HasPrefix(g.packed[len(g.packed)-g.source.Len():], gzipMagic) {
 		err = g.next()
 	}
 	return n, err

@@ -72,14 +72,14 @@ func bodyOf(t testing.TB, c *Client, url string) string {
 	return string(mustFetch(t, c, Request{URL: url}).Body)
 }
 
-func mustFail(t testing.TB, c *Client, url string, cause Cause) *Error {
+func mustFail(t testing.TB, c *Client, url string, cause Cause) Error {
 	t.Helper()
 	res, err := c.Fetch(t.Context(), Request{URL: url})
 	failure, ok := errors.AsType[*Error](err)
 	if !ok || failure.Cause != cause || res != nil {
 		t.Fatalf("got reply %t and error %#v; want cause %s", res != nil, err, cause)
 	}
-	return failure
+	return *failure
 }
 
 func pack(encoding string, data []byte) []byte {
@@ -292,7 +292,7 @@ func TestTLSAndHTTP2(t *testing.T) {
 	server.EnableHTTP2 = true
 	server.StartTLS()
 	defer server.Close()
-	if mustFail(t, newClient(t, Options{}, nil), server.URL, Certificate).Temporary() {
+	if err := mustFail(t, newClient(t, Options{}, nil), server.URL, Certificate); err.Temporary() {
 		t.Error("an untrusted certificate would be retried")
 	}
 	c := trusting(newClient(t, Options{}, nil), server)

@@ -177,7 +177,7 @@ func TestLoginFailuresNameTheirCause(t *testing.T) {
 		c := club.client(t, "")
 		spoil(club, c.options.Login)
 		if err := mustFail(t, c, club.url+"/p", LoginFailed); !strings.Contains(err.Message, want) {
-			t.Errorf("got %q, want %q in it", err, want)
+			t.Errorf("got %q, want %q in it", err.Message, want)
 		}
 	}
 }

@@ -143,11 +143,12 @@ func TestEchoes(t *testing.T) {
 func TestAnEchoedTokenIsHiddenAndStillWorks(t *testing.T) {
 	var want string
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Query().Get("access_token") != want {
+		switch {
+		case r.URL.Query().Get("access_token") != want:
 			w.WriteHeader(http.StatusForbidden)
-		} else if r.URL.Path == "/" {
+		case r.URL.Path == "/":
 			http.Redirect(w, r, "/list?"+r.URL.RawQuery, http.StatusFound)
-		} else {
+		default:
 			fmt.Fprint(w, "/next?", r.URL.Query().Encode())
 		}
 	})
@@ -183,7 +184,7 @@ func TestErrorsHoldNoSecret(t *testing.T) {
 	})
 	c := newClient(t, Options{}, nil)
 	start := c.Conceal(Request{URL: strings.Replace(server.URL, "//", "//ann:hunter2@", 1) + "/?api_key=hunter2"})
-	if err := mustFail(t, c, start.URL, Connection); strings.Contains(err.Error(), "hunter2") {
+	if err := mustFail(t, c, start.URL, Connection); strings.Contains(err.Message, "hunter2") {
 		t.Error(err)
 	}
 }
