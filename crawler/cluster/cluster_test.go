@@ -345,19 +345,35 @@ func fill(v reflect.Value) {
 	}
 }
 
-func mustTravel[M message](t *testing.T, m *M) {
-	t.Helper()
-	if got, err := unpack[M](newCodec(), pack(newCodec(), m)); err != nil || !reflect.DeepEqual(got, m) {
-		t.Errorf("got %+v, %v; want %+v", got, err, m)
-	}
+func filled[T any]() *T {
+	value := new(T)
+	fill(reflect.ValueOf(value).Elem())
+	return value
 }
 
 func TestEveryFieldTravels(t *testing.T) {
-	var task crawler.Task
-	var full answer
-	fill(reflect.ValueOf(&task).Elem())
-	fill(reflect.ValueOf(&full).Elem())
-	mustTravel(t, &task)
-	mustTravel(t, &full)
-	mustTravel(t, &answer{Result: &crawler.Result{Errors: [][]gate.Error{nil}, Found: extract.Page{Rows: []extract.Row{{Values: []extract.Value{{}}}}}}})
+	c := newCodec()
+	if got := must(unpack[crawler.Task](c, pack(c, filled[crawler.Task]()))); !reflect.DeepEqual(got, filled[crawler.Task]()) {
+		t.Errorf("got %+v", got)
+	}
+	for _, result := range []func() *crawler.Result{filled[crawler.Result], func() *crawler.Result {
+		return &crawler.Result{Errors: [][]gate.Error{nil, nil}, Found: extract.Page{Rows: []extract.Row{{Values: []extract.Value{{}, {Text: "a"}}}, {}}}}
+	}} {
+		if got, err := must(unpack[answer](c, pack(c, answerWith(result())))).result(); err != nil || !reflect.DeepEqual(got, result()) {
+			t.Errorf("got %+v, %v; want %+v", got, err, result())
+		}
+	}
+}
+
+func TestValuesOfAnotherLengthAreRefused(t *testing.T) {
+	whole := answerWith(filled[crawler.Result]()).Values
+	tapes := []tape{{Numbers: append(whole.Numbers, 0), Texts: whole.Texts}, {Numbers: whole.Numbers, Texts: whole.Texts[1:]}}
+	for size := range whole.Numbers {
+		tapes = append(tapes, tape{Numbers: whole.Numbers[:size], Texts: whole.Texts})
+	}
+	for _, values := range tapes {
+		if giveValues(values, make([]extract.Row, 1)) {
+			t.Errorf("took %+v", values)
+		}
+	}
 }

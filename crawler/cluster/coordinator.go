@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -81,7 +80,11 @@ func (c *coordinator) Visit(ctx context.Context, t *crawler.Task) (*crawler.Resu
 		}
 		select {
 		case packed := <-open.answer:
-			return c.result(packed)
+			a, err := unpack[answer](c.codec, packed)
+			if err != nil {
+				return nil, err
+			}
+			return a.result()
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-reconnected: // the task or its answer may have been lost meanwhile
@@ -89,17 +92,6 @@ func (c *coordinator) Visit(ctx context.Context, t *crawler.Task) (*crawler.Resu
 		}
 	}
 	return nil, fmt.Errorf("no worker has answered for %s; check the NATS server, and start crawl worker", c.patience)
-}
-
-func (c *coordinator) result(packed []byte) (*crawler.Result, error) {
-	a, err := unpack[answer](c.codec, packed)
-	switch {
-	case err != nil:
-		return nil, err
-	case a.Result == nil:
-		return nil, errors.New(a.Error)
-	}
-	return a.Result, nil
 }
 
 func (c *coordinator) add(open *openTask) uint64 {
@@ -163,7 +155,10 @@ func (c *coordinator) collect(p *part) bool {
 	if p.Offset != len(open.partial[p.Sender]) {
 		return false
 	}
-	whole := append(open.partial[p.Sender], p.Data...)
+	whole := p.Data
+	if p.Offset > 0 {
+		whole = append(open.partial[p.Sender], p.Data...)
+	}
 	if len(whole) < p.Size {
 		if open.partial == nil {
 			open.partial = map[uint64][]byte{}

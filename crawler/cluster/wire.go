@@ -11,6 +11,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -77,8 +78,26 @@ type part struct {
 type answer struct {
 	_      struct{} `cbor:",toarray"`
 	Result *crawler.Result
+	Values tape // of Result's rows
 	Error  string
 }
+
+// answerWith takes r apart.
+func answerWith(r *crawler.Result) *answer {
+	return &answer{Result: r, Values: takeValues(r.Found.Rows)}
+}
+
+func (a *answer) result() (*crawler.Result, error) {
+	switch {
+	case a.Result == nil:
+		return nil, errors.New(a.Error)
+	case !giveValues(a.Values, a.Result.Found.Rows):
+		return nil, errUnreadable
+	}
+	return a.Result, nil
+}
+
+var errUnreadable = errors.New("a message cannot be read; run the same version on every machine")
 
 type message interface {
 	order | query | part | answer | crawler.Task
@@ -105,7 +124,7 @@ func encode[M message](c codec, m *M) []byte {
 func decode[M message](c codec, data []byte) (*M, error) {
 	m := new(M)
 	if err := c.dec.Unmarshal(data, m); err != nil {
-		return nil, fmt.Errorf("a message cannot be read; run the same version on every machine: %w", err)
+		return nil, fmt.Errorf("%w: %w", errUnreadable, err)
 	}
 	return m, nil
 }

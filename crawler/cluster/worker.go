@@ -130,18 +130,18 @@ func (w *worker) fulfil(ctx context.Context, data []byte) error {
 	}
 	defer w.leave(g)
 
-	var a answer
+	var result *crawler.Result
 	task, err := unpack[crawler.Task](w.codec, o.Task)
 	if err = cmp.Or(g.refusal, err); err == nil {
-		a.Result, err = g.local.Visit(ctx, task)
+		result, err = g.local.Visit(ctx, task)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if err != nil {
 		host, _ := os.Hostname() // the message is of use without it
-		a.Error = fmt.Sprintf("the worker on %s cannot crawl this site: %v", host, err)
+		return w.put(ctx, o, &answer{Error: fmt.Sprintf("the worker on %s cannot crawl this site: %v", host, err)})
 	}
-	return w.put(ctx, o, pack(w.codec, &a))
+	return w.put(ctx, o, answerWith(result))
 }
 
 func (w *worker) ask(ctx context.Context, coordinator, subject string, data []byte) ([]byte, error) {
@@ -173,8 +173,8 @@ func (w *worker) get(ctx context.Context, coordinator string, id uint64) ([]byte
 }
 
 // put sends an answer, part by part.
-func (w *worker) put(ctx context.Context, o *order, whole []byte) error {
-	sender := rand.Uint64()
+func (w *worker) put(ctx context.Context, o *order, a *answer) error {
+	whole, sender := pack(w.codec, a), rand.Uint64()
 	for offset := 0; offset < len(whole); {
 		p := cut(w.conn, o.ID, whole, offset)
 		p.Sender = sender
