@@ -39,6 +39,25 @@ func (a *app) printOutcome(o outcome) {
 	a.printSummary(o, steps)
 }
 
+// printTally closes the output of several sites, in which a halt is easily missed.
+func (a *app) printTally(reports []*crawler.Report) {
+	names := map[crawler.Status][]string{}
+	for _, report := range reports {
+		names[report.Status] = append(names[report.Status], report.Site)
+	}
+	finished := len(names[crawler.Finished])
+	if len(reports) == 1 || a.logFormat == "json" || a.quiet && finished == len(reports) {
+		return
+	}
+	tally := fmt.Sprintf("\n%d of %d sites finished.\n", finished, len(reports))
+	for _, status := range []crawler.Status{crawler.Halted, crawler.Failed, crawler.Interrupted} {
+		if len(names[status]) > 0 {
+			tally += fmt.Sprintf("  %s: %s\n", status, strings.Join(names[status], ", "))
+		}
+	}
+	fmt.Fprint(a.stderr, tally)
+}
+
 // writePage only says so if it fails, since the rows and report.json are safe.
 func (a *app) writePage(plan *sites.Plan, report *crawler.Report, steps []reportpage.Step) {
 	dir := a.options().Dir(plan)

@@ -91,12 +91,13 @@ func (a *app) runSites(ctx context.Context, args []string, f runFlags) error {
 	n.options.Pool = crawler.NewPool(min(f.parallel, len(plans)))
 	defer n.options.Pool.Close()
 
-	errs := make([]error, len(plans))
+	reports, errs := make([]*crawler.Report, len(plans)), make([]error, len(plans))
 	var running sync.WaitGroup
 	for i, plan := range plans {
-		running.Go(func() { errs[i] = n.runSite(ctx, names[i], plan) })
+		running.Go(func() { reports[i], errs[i] = n.runSite(ctx, names[i], plan) })
 	}
 	running.Wait()
+	a.printTally(reports)
 	return gravest(errs...)
 }
 
@@ -111,10 +112,17 @@ type night struct {
 	metricsFileMu sync.Mutex // so that the last to write has every site
 }
 
-func (n *night) runSite(ctx context.Context, arg string, plan *sites.Plan) error {
+func (n *night) runSite(ctx context.Context, arg string, plan *sites.Plan) (*crawler.Report, error) {
 	o, name := n.options, plan.Site.Name
 	watch := n.meter.watch(name)
+	// If the run is killed, its page must not be yesterday's "finished".
+	replacePage := sync.OnceFunc(func() {
+		if report, err := crawler.LatestReport(o.Dir(plan)); err == nil {
+			n.writePage(plan, report, n.nextSteps(arg, report))
+		}
+	})
 	o.OnProgress = func(p crawler.Progress) {
+		replacePage()
 		watch(p)
 		n.metrics.Progress(name, p)
 	}
@@ -127,7 +135,7 @@ func (n *night) runSite(ctx context.Context, arg string, plan *sites.Plan) error
 		report = crawler.NeverBegan(name, err)
 	}
 	n.announce(ctx, arg, plan, report)
-	return err
+	return report, err
 }
 
 // callOff announces that cause kept every site from running, and returns it.

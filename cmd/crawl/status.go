@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -49,7 +50,7 @@ every site in the output folder is shown. The exit code is 1 if any needs attent
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
-	cmd.Flags().DurationVar(&maxAge, "max-age", 36*time.Hour, "a site needs attention if its last run is older than this; 0 for no limit")
+	cmd.Flags().DurationVar(&maxAge, "max-age", 26*time.Hour, "a site needs attention if its last run is older than this; 0 for no limit")
 	return cmd
 }
 
@@ -62,7 +63,7 @@ func (a *app) printStatus(all []status.Site) error {
 			last = s.LastRun.Local().Format("Jan 2 15:04")
 		}
 		if s.Trend != nil {
-			trend = fmt.Sprintf("%+.0f%%", 100**s.Trend)
+			trend = fmt.Sprintf("%+d%%", int(math.Round(100**s.Trend)))
 		}
 		if s.Weakest != nil {
 			weakest = s.Weakest.Field + " " + reportpage.Percent(s.Weakest.Coverage)

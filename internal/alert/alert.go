@@ -8,8 +8,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,7 +21,8 @@ import (
 
 const (
 	attempts       = 4
-	attemptTimeout = 4 * time.Second
+	attemptTimeout = 5 * time.Second
+	longestPause   = 15 * time.Second // of a Retry-After
 
 	// Backoff is a fitting wait before the first retry.
 	Backoff = 500 * time.Millisecond
@@ -72,32 +75,36 @@ func (a *Alert) Send(ctx context.Context, webhook string, backoff time.Duration)
 	// A redirect would turn the POST into a GET, and lose the alert in silence.
 	client := &http.Client{Timeout: attemptTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	for attempt := 1; ; attempt++ {
-		temporary, err := post(ctx, client, webhook, body)
+		temporary, pause, err := post(ctx, client, webhook, body)
 		if err == nil || !temporary || attempt == attempts {
 			return err
 		}
+		// Slack takes one message a second, and one outage halts many sites at once.
+		pause = max(pause, backoff<<(attempt-1))
 		select {
-		case <-time.After(backoff << (attempt - 1)):
+		case <-time.After(pause + rand.N(pause+1)):
 		case <-ctx.Done():
 			return err
 		}
 	}
 }
 
-func post(ctx context.Context, client *http.Client, webhook string, body []byte) (temporary bool, err error) {
+func post(ctx context.Context, client *http.Client, webhook string, body []byte) (temporary bool, pause time.Duration, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, webhook, bytes.NewReader(body))
 	if err != nil {
-		return false, errors.New("the webhook is not a valid URL")
+		return false, 0, errors.New("the webhook is not a valid URL")
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Close = true
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return true, failure.Err
+		return true, 0, failure.Err
 	}
 	defer response.Body.Close() //nolint:errcheck // only the status matters
 	if status := response.StatusCode; status/100 != 2 {
-		return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests, fmt.Errorf("the webhook answered HTTP %d", status)
+		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // 0 if there is none
+		pause = min(time.Duration(seconds)*time.Second, longestPause)
+		return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests, pause, fmt.Errorf("the webhook answered HTTP %d", status)
 	}
-	return false, nil
+	return false, 0, nil
 }

@@ -3,6 +3,7 @@ package reportpage
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gatecrawl/gatecrawl/crawler"
 	"github.com/gatecrawl/gatecrawl/gate"
@@ -30,34 +31,41 @@ func round(x float64) float64 { return math.Round(x*100) / 100 }
 // plotRun shows a field's coverage from the first row of a run to the last.
 func plotRun(kind gate.KindSummary, field int) plot {
 	var p plot
-	if kind.Rows == 0 {
-		return p
-	}
-	unit := 100 / float64(kind.Rows)
+	unit, change := 100/float64(kind.Rows), kind.Rows
 	if kind.ChangeAt != nil {
-		p.Change = new(round(float64(*kind.ChangeAt) * unit))
+		change = *kind.ChangeAt
+		p.Change = new(round(float64(change) * unit))
 	}
 	for _, point := range kind.Series {
 		if point.Rows == 0 || field >= len(point.Found) {
 			continue
 		}
-		suspect := kind.ChangeAt != nil && point.From+point.Rows > *kind.ChangeAt
-		share := float64(point.Found[field]) / float64(point.Rows)
-		p.Bars = append(p.Bars, newBar(float64(point.From)*unit, float64(point.Rows)*unit, share, suspect, fmt.Sprintf("rows %d to %d", point.From+1, point.From+point.Rows)))
+		share, end := float64(point.Found[field])/float64(point.Rows), point.From+point.Rows
+		what := fmt.Sprintf("rows %d to %d", point.From+1, end)
+		// A bar that the change falls in is drawn in two colours.
+		if to := min(end, change); point.From < to {
+			p.Bars = append(p.Bars, newBar(float64(point.From)*unit, float64(to-point.From)*unit, share, false, what))
+		}
+		if from := max(point.From, change); from < end {
+			p.Bars = append(p.Bars, newBar(float64(from)*unit, float64(end-from)*unit, share, true, what))
+		}
 	}
 	return p
 }
 
-// plotRuns shows a field's coverage in each run, with the latest at the right.
+// plotRuns shows a field's coverage in each run, from left to right.
 func plotRuns(runs []*crawler.Report, kind, field string) plot {
 	var p plot
-	slots := max(len(runs), 10)
-	unit := 100 / float64(slots)
+	unit := 100 / float64(max(len(runs), 10))
 	for i, run := range runs {
-		if share, ok := run.Coverage[kind][field]; ok {
-			x := float64(slots-len(runs)+i) * unit
-			p.Bars = append(p.Bars, newBar(x+unit*0.1, unit*0.8, share, run.Status == crawler.Halted, when(run.StartedAt)+", "+string(run.Status)))
+		// A run with no rows says nothing of a field, and is a gap.
+		if share, ok := run.Coverage[kind][field]; ok && hasRows(run, kind) {
+			p.Bars = append(p.Bars, newBar(float64(i)*unit, unit*0.8, share, run.Status == crawler.Halted, when(run.StartedAt)+", "+string(run.Status)))
 		}
 	}
 	return p
+}
+
+func hasRows(r *crawler.Report, kind string) bool {
+	return slices.ContainsFunc(r.Gate.Kinds, func(k gate.KindSummary) bool { return k.Kind == kind && k.Rows > 0 })
 }

@@ -83,14 +83,11 @@ func read(dir string) Site {
 		return Site{Verdict: "unreadable", Attention: err.Error()}
 	}
 	history, _ := crawler.Reports(dir) // without it there is only no trend
-	// An import or a replay must not hide a crawl that went wrong.
+	// An import or a replay must not hide a crawl that went wrong, or that is overdue.
 	if r.Status == crawler.Finished && (r.Import || r.Replay) {
-		for _, earlier := range slices.Backward(history) {
+		for _, earlier := range history {
 			if !earlier.Import && !earlier.Replay {
-				if earlier.Status != crawler.Finished {
-					r = earlier
-				}
-				break
+				r = earlier
 			}
 		}
 	}
