@@ -55,7 +55,7 @@ func NewCache(stores int) *Cache {
 	stores = max(stores, 1)
 	memTable := max(2*MB/stores, 256*kB)
 	// Pebble charges each Store's two memtables to the cache.
-	return &Cache{pebble.NewCache(int64(16*MB + 2*memTable*stores)), uint64(memTable), max(6*MB/stores, 256*kB)}
+	return &Cache{pebble.NewCache(int64(8*MB + 2*memTable*stores)), uint64(memTable), max(6*MB/stores, 256*kB)}
 }
 
 // Close gives the memory back once the Stores that use it are closed too.

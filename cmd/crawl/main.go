@@ -13,10 +13,10 @@ import (
 func main() { os.Exit(run()) }
 
 func run() int {
-	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills, which loses nothing either
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: newConsole(os.Stderr)}
+	a.paceCollector()
 	return a.execute(ctx, os.Args[1:])
 }

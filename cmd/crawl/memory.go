@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -12,17 +13,18 @@ import (
 // already. One GOGC cannot do both: it collects a small heap too often, or doubles a large one.
 const (
 	heapTarget              = 100 << 20
-	leastGrowth, mostGrowth = 40, 400 // percent
+	exportHeapTarget        = 60 << 20 // its libraries keep much outside the heap
+	leastGrowth, mostGrowth = 40, 400  // percent
 )
 
 // paceCollector sets the collector's pace now and after each collection, unless the user has.
-func paceCollector() {
+func (a *app) paceCollector() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	percent := int(100*heapTarget/max(1, live[0].Value.Uint64())) - 100
+	percent := int(100*cmp.Or(a.heapTarget.Load(), heapTarget)/max(1, live[0].Value.Uint64())) - 100
 	debug.SetGCPercent(min(max(percent, leastGrowth), mostGrowth))
-	runtime.AddCleanup(new(*int), func(again func()) { again() }, paceCollector) // garbage from the start
+	runtime.AddCleanup(new(*int), func(again func()) { again() }, a.paceCollector) // garbage from the start
 }

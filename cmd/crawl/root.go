@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -21,6 +22,8 @@ type app struct {
 	out            string
 	logFormat      string
 	quiet, verbose bool
+
+	heapTarget atomic.Uint64 // zero is the usual one
 
 	log *zap.Logger // nil until the command line has been accepted
 }

@@ -29,7 +29,7 @@ func writeSQLite(ctx context.Context, path string, sheets []*sheet) (err error) 
 	if path, err = filepath.Abs(path); err != nil {
 		return err
 	}
-	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=cache_size(-32000)"}
+	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=cache_size(-12000)"}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
 		return err
