@@ -31,9 +31,10 @@ func (r *Rules) Record(kind string, cells []Cell, url string, at time.Time) Row 
 	k := r.kinds[kind]
 	rd := reading{url: url, now: at}
 	row := Row{Values: make([]Value, len(k.readers)), URL: url, FetchedAt: at}
+	var room [1]match // for the one value that most cells have
 	for i, f := range k.readers {
 		v := &row.Values[i]
-		if found := cells[i].matches(f.List); found.len() > 0 {
+		if found := cells[i].matches(room[:0], f.List); found.len() > 0 {
 			rd.read(f, f.cells, found, cells[i].Currency, v)
 			v.Origin.Matches = found.len()
 		}
@@ -42,16 +43,16 @@ func (r *Rules) Record(kind string, cells []Cell, url string, at time.Time) Row 
 	return row
 }
 
-func (c Cell) matches(list bool) matches {
+func (c Cell) matches(room []match, list bool) matches {
 	// A CSV file holds a list as a JSON array.
 	isArray := list && len(c.Text) > 1 && c.Text[0] == '[' && !structured.TooDeep(c.Text) && gjson.Valid(c.Text)
 	switch {
 	case c.Text == "":
 		return matches{}
 	case !c.JSON && !isArray:
-		return matches{other: []match{{text: c.Text, form: cell}}}
+		return matches{other: append(room, match{text: c.Text, form: cell})}
 	}
-	return matches{other: appendValues(nil, gjson.Parse(c.Text), nil, maxArrayDepth)}
+	return matches{other: appendValues(room, gjson.Parse(c.Text), nil, maxArrayDepth)}
 }
 
 // WrittenTable returns the table of a kind that writes rows. The kind may be ""

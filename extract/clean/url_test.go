@@ -21,7 +21,7 @@ func TestResolve(t *testing.T) {
 		"?page=3":                           "https://shop.example/tea/green/?page=3",
 		"":                                  "https://shop.example/tea/green/?page=2",
 		"//CDN.example:443":                 "https://cdn.example/",
-		" /thé vert\n/100%":                 "https://shop.example/th%C3%A9%20vert/100%",
+		"\t/thé vert\n/100%":                "https://shop.example/th%C3%A9%20vert/100%",
 		`\a\.\b`:                            "https://shop.example/a/b",
 		"http://tée.example":                "http://xn--te-bja.example/",
 		"javascript:void(0)":                unreadable,

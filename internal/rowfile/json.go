@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -13,27 +14,26 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract/structured"
 )
 
-func openJSON(text *bufio.Reader, h head, c *columns) (func() (Row, error), error) {
+func openJSON(name string, text *bufio.Reader, h head, c *columns) (func() (Row, error), error) {
 	objects := &objects{columns: c, exact: make([]bool, len(c.names))}
 	whole, all := countObjectLines(h)
-	if whole*2 >= all && whole > 1 {
-		return objects.byLine(newLines(text)), nil
-	}
+	byLine := whole*2 >= all && (whole > 0 || IsJSON(name) && !strings.EqualFold(filepath.Ext(name), ".json"))
+	first, _ := h.lines().next() // "" if there is none
 	d := &document{text: text, objects: objects, line: 1}
-	if at, depth := findRows(h.text, c); depth > 0 {
-		d.line += strings.Count(h.text[:at], "\n")
-		d.wrappers = depth
+	if at, depth := findRows(h.text, c); depth > 0 && (whole < 2 || !gjson.Valid(first)) {
+		d.line, d.wrappers = 1+strings.Count(h.text[:at], "\n"), depth
 		_, err := text.Discard(at)
 		return d.read, err
 	}
-	if whole*2 >= all && whole > 0 {
+	if byLine {
 		return objects.byLine(newLines(text)), nil
 	}
 	return d.read, nil
 }
 
-// countObjectLines counts the head's lines that begin and end as an object does,
-// and all that have content. Indented ones count only in a file that has no others.
+// countObjectLines counts the head's lines that stand for a whole object, sound
+// or broken, and all that have content. After a line that opens a bracket, an
+// indented object is part of another.
 func countObjectLines(h head) (whole, all int) {
 	nested := false
 	for lines := h.lines(); ; {

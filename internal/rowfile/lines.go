@@ -14,6 +14,7 @@ type lines struct {
 	returned []string // to be read again, last first
 	number   int      // of the line last read
 	afterCR  bool
+	searched int // how much of the scanner's data has no line end
 }
 
 func newLines(text io.Reader) *lines {
@@ -28,7 +29,7 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 	if l.afterCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
 	}
-	for end := start; end < len(data); end += searchStep {
+	for end := max(start, l.searched); end < len(data); end += searchStep {
 		step := data[end:min(end+searchStep, len(data))]
 		at := bytes.IndexByte(step, '\n')
 		if at >= 0 {
@@ -38,13 +39,14 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 			at = cr
 		}
 		if at >= 0 {
-			l.afterCR = data[end+at] == '\r'
+			l.afterCR, l.searched = data[end+at] == '\r', 0
 			return end + at + 1, data[start : end+at], nil
 		}
 	}
 	if atEOF && len(data) > start {
 		return len(data), data[start:], nil
 	}
+	l.searched = len(data)
 	return 0, nil, nil
 }
 

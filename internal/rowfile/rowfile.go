@@ -79,7 +79,7 @@ func Open(name string, source io.Reader, o Options) (*Reader, error) {
 
 	r := &Reader{columns: newColumns(o.Columns)}
 	if IsJSON(name) || head.looksLikeJSON() {
-		r.next, err = openJSON(text, head, r.columns)
+		r.next, err = openJSON(name, text, head, r.columns)
 	} else {
 		r.next, err = openTable(text, head, r.columns)
 	}
