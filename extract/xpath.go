@@ -74,6 +74,7 @@ func compileXPath(text string) (*xpathExpr, error) {
 }
 
 func pooled(text string) *xpathExpr {
+	text = countAmongSiblings(text)
 	return &xpathExpr{pool: &sync.Pool{New: func() any { return xpath.MustCompile(text) }}}
 }
 
