@@ -82,7 +82,7 @@ func (e *entry) observation() *gate.Page {
 	r := e.result
 	return &gate.Page{
 		Kind: e.kind, URL: e.url, FinalURL: r.URL, At: r.FetchedAt,
-		Outcome: r.Outcome, Status: r.Status, Look: r.Look, Age: r.Age, Found: r.Found, Errors: r.Errors,
+		Outcome: r.Outcome, Status: r.Status, Failure: r.Failure, Look: r.Look, Age: r.Age, Found: r.Found, Errors: r.Errors,
 	}
 }
 

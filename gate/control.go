@@ -68,6 +68,8 @@ func (g *Gate) hear(p *Page) {
 			}
 		case r.trial != nil:
 			r.trial.take(v)
+		case v.finding == lost && r.flickers():
+			r.record.note(false)
 		case v.broken():
 			r.trial = g.newTrial(k.oldestHeld(g.now), true)
 			r.trial.take(v)

@@ -58,7 +58,7 @@ func (g *Gate) condemn(k *kind, first *trait, atEnd bool) {
 			continue
 		}
 		r.accuse(h)
-		sentences = append(sentences, t.account()+".")
+		sentences = append(sentences, t.account(suspects)+".")
 		for i, page := range suspects {
 			troubled = append(troubled, page.Page)
 			if i < maxExamples {

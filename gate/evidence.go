@@ -84,7 +84,7 @@ func (g *Gate) isDamning(k *kind, t *trait, atEnd bool) bool {
 	case t.rule.sort == reachRule, s.unseen && (g.memory.Finished || t.key == isInvalid):
 		return s.all.score >= alarmLevel && s.run >= blindRows && s.pages > 1
 	}
-	return s.all.score >= alarmLevel && s.run >= burstRows && s.pages >= blindRows
+	return s.all.score >= alarmLevel && s.run >= burstRows && (s.pages >= blindRows || g.heldRows > lagRows && s.pages > 1)
 }
 
 // judge halts on a damning streak, once its rule's controls have had their say.

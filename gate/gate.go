@@ -23,6 +23,7 @@ type Gate struct {
 	sentBefore int // the controls sent before the run was resumed
 	drifts     []Warning
 	decision   Decision // being made
+	draining   bool     // no more pages are coming, so no doubt can wait for them
 	halt       *Halt
 }
 
@@ -120,6 +121,8 @@ func (g *Gate) decide() Decision {
 // closing controls or, once they are in, releases every page. It may halt.
 func (g *Gate) Drain() Decision {
 	if g.halt == nil && g.experiments() {
+		g.draining = true
+		defer func() { g.draining = false }()
 		g.abandonControls()
 		for _, k := range g.kinds {
 			g.openClosingTrials(k)

@@ -15,7 +15,7 @@ func (g *Gate) withinBudget() bool { return g.controls.Sent-g.sentBefore < 24+g.
 // vain. It keeps routine controls to one in a hundred requests.
 func (g *Gate) patience(inVain int) int {
 	switch {
-	case g.heldRows > lagRows:
+	case g.draining || g.heldRows > lagRows:
 		return 0
 	case g.controls.Sent-g.sentBefore >= 4+g.now.seq/100:
 		inVain = 2
@@ -90,9 +90,6 @@ func (g *Gate) openClosingTrials(k *kind) {
 // advance asks for the controls that a trial lacks, or ends it.
 func (g *Gate) advance(k *kind, r *rule) {
 	t := r.trial
-	if t.retest != nil {
-		return
-	}
 	c := g.charge(k, r)
 	votes := t.tally(r, c)
 	result, wanted := t.weigh(k, r, c, votes)
@@ -110,9 +107,9 @@ func (g *Gate) advance(k *kind, r *rule) {
 		g.closeTrial(k, r, result, votes)
 		return
 	}
-	if v := t.needsRetest(r, votes); v != nil {
-		if t.retest = v; g.asks[string(v.witness.task)] == nil {
-			g.ask(k, v.witness)
+	if t.retest = t.needsRetest(r, votes); t.retest != nil {
+		if g.asks[string(t.retest.witness.task)] == nil {
+			g.ask(k, t.retest.witness)
 		}
 		return
 	}
@@ -223,6 +220,7 @@ func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
 	}
 	for _, v := range votes.broken {
 		r.dismiss(v.witness.url)
+		r.record.note(false)
 	}
 	for _, tr := range k.alerts {
 		s := &tr.streak
@@ -235,7 +233,7 @@ func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
 		}
 		s.checkedTo, s.blind = upTo+1, result == unproven
 		switch {
-		case s.blind && tr.telling() && s.all.score > 0: // judge decides
+		case s.blind && tr.telling() && s.all.score > 0 && s.pages < 2*burstRows && (s.run > 0 || g.heldRows <= lagRows): // judge decides
 		case !s.blind && tr.provedHarmless(votes.sound):
 			tr.adopt()
 		default:

@@ -202,6 +202,11 @@ func (r *rule) restless() bool { return !r.is(extract.Price) && r.record.Moved >
 // steady reports whether the value is known to stay as it is.
 func (r *rule) steady() bool { return r.record.Steady >= 8 && r.record.Steady > 10*r.record.Moved }
 
+// flickers reports whether the field is known to come and go between visits.
+func (r *rule) flickers() bool {
+	return r.optional() && r.record.Moved > 0 && !r.steady() && r.usuallyAbsent() >= 0.1
+}
+
 func (c *record) note(same bool) {
 	if same {
 		c.Steady++

@@ -31,7 +31,7 @@ func failure(p *Page) string {
 	case p.Look.Challenge:
 		text = "answers with a challenge or denial page"
 	case p.Outcome == LoggedOut:
-		return "asks for a login that could not be renewed"
+		text = "asks for a login that could not be renewed"
 	case p.Outcome == Refused:
 		text = "refuses the request"
 	case p.Outcome == Gone:
@@ -46,6 +46,8 @@ func failure(p *Page) string {
 		return fmt.Sprintf("%s (status %d, titled %s)", text, p.Status, quote(p.Look.Title))
 	case p.Status != 0:
 		return fmt.Sprintf("%s (status %d)", text, p.Status)
+	case p.Failure != "":
+		return text + " (" + printable(p.Failure) + ")"
 	}
 	return text
 }
@@ -60,8 +62,8 @@ func (r *rule) example(v *vote) Example {
 // testimony says what the controls showed.
 func (r *rule) testimony(votes tallied) string {
 	first := votes.broken[0]
-	return fmt.Sprintf("%s %s, on %d of %s that had been read well and were fetched again. %s", r.title(), first.why,
-		len(votes.broken), count(len(votes.broken)+len(votes.sound), "page"), r.example(first).sentence())
+	return fmt.Sprintf("%s %s, on %d of %s fetched again as a control. %s", r.title(), first.why,
+		len(votes.broken), count(len(votes.broken)+len(votes.sound), "known page"), r.example(first).sentence())
 }
 
 func (e Example) sentence() string {
@@ -113,12 +115,15 @@ func (t *trait) problem() string {
 	return "has values of another shape"
 }
 
-func (t *trait) account() string {
-	s, unit := &t.streak, "page"
+func (t *trait) account(suspects []*heldPage) string {
+	s, unit, problem := &t.streak, "page", t.problem()
 	if t.rule.perRow() {
 		unit = "row"
 	}
-	return fmt.Sprintf("%s %s, in %s since %s", t.rule.title(), t.problem(), count(s.rawRows, unit), clock(s.onset.at))
+	if t.rule.sort == reachRule && len(suspects) > 0 {
+		problem = failure(suspects[0].Page)
+	}
+	return fmt.Sprintf("%s %s, in %s since %s", t.rule.title(), problem, count(s.rawRows, unit), clock(s.onset.at))
 }
 
 // warnDrift warns once for each rule.

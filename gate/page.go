@@ -30,6 +30,7 @@ type Page struct {
 
 	Outcome Outcome
 	Status  int
+	Failure string        // why there was no reply, without secrets
 	Look    Look          // zero unless the page was troubled enough to Inspect
 	Age     time.Duration // how long a cache had kept the reply
 

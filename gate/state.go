@@ -138,7 +138,7 @@ func (r *rule) save(witnesses []*witness) savedRule {
 	if r.facets[recurrence].total.settled > 0 {
 		saved.Recent = r.recent.tags[:]
 	}
-	for _, w := range r.pool {
+	for _, w := range r.lasting() {
 		saved.Pool = append(saved.Pool, slices.Index(witnesses, w))
 	}
 	return saved

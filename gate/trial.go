@@ -35,7 +35,7 @@ func (g *Gate) newTrial(onset moment, urgent bool) *trial {
 }
 
 func (t *trial) take(v *vote) {
-	if t.retest != nil && t.retest.witness == v.witness {
+	if t.retest != nil && t.retest.witness.url == v.witness.url {
 		t.restless = v.now.Found && v.now.Digest != t.retest.now.Digest
 		t.retest, t.retested = nil, true
 		return
@@ -233,7 +233,7 @@ func (t *trial) settle(k *kind, r *rule, c charge, votes tallied) verdict {
 		return cleared
 	case broken == 1 && sound == 0 && votes.broken[0].finding == lost && r.optional() && r.usuallyAbsent() > 0.1 && !c.alarmed:
 		return cleared
-	case broken > sound, broken >= 2 && c.share < 0.6 && t.outweighs(r, c, votes):
+	case broken > sound, c.alarmed && c.share < 0.6 && votes.broken[0].recent && t.enough(r, votes) == toConvict:
 		return convicted
 	}
 	return cleared

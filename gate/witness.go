@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	poolSize    = 8 // witnesses kept for each rule
-	witnessRows = 3 // rows kept of a page, and one more for each field that those lack
+	poolSize    = 24 // witnesses kept for each rule,
+	savedPool   = 8  // and how many of them go on to the next run
+	witnessRows = 3  // rows kept of a page, and one more for each field that those lack
 	maxTask     = 8 << 10
 )
 
@@ -131,11 +132,13 @@ func (r *rule) dismiss(url string) {
 	r.pool = slices.DeleteFunc(r.pool, func(w *witness) bool { return w.url == url })
 }
 
-// witnesses returns each witness in the kind's pools once.
+func (r *rule) lasting() []*witness { return r.pool[:min(len(r.pool), savedPool)] }
+
+// witnesses returns each of the kind's lasting witnesses once.
 func (k *kind) witnesses() []*witness {
 	var all []*witness
 	for _, r := range k.rules {
-		for _, w := range r.pool {
+		for _, w := range r.lasting() {
 			if !slices.Contains(all, w) {
 				all = append(all, w)
 			}
