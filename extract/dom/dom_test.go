@@ -57,18 +57,21 @@ func TestParseRefusesDeepNesting(t *testing.T) {
 	}
 }
 
-func TestSlowChunksUseUpTheTimeButOneStallDoesNot(t *testing.T) {
-	r := &timedReader{rest: make([]byte, 100*chunkSize), left: baseTime, last: time.Now().Add(-time.Hour)}
-	if _, err := io.Copy(io.Discard, r); err != nil {
-		t.Errorf("after one stall: %v", err)
+func TestSlowChunksUseUpTheTimeButStallsDoNot(t *testing.T) {
+	read := func(stallEvery int) (err error) {
+		r := &timedReader{rest: make([]byte, 8<<20), left: baseTime, last: time.Now()}
+		for chunk := 0; err == nil; chunk++ {
+			if chunk%stallEvery == 0 {
+				r.last = r.last.Add(-time.Hour)
+			}
+			_, err = r.Read(make([]byte, chunkSize))
+		}
+		return err
 	}
-	r = &timedReader{rest: make([]byte, 100*chunkSize), left: baseTime}
-	var err error
-	for err == nil {
-		r.last = time.Now().Add(-time.Second)
-		_, err = r.Read(make([]byte, chunkSize))
+	if err := read(50); !errors.Is(err, io.EOF) {
+		t.Errorf("on a starved machine: %v", err)
 	}
-	if !errors.Is(err, ErrTooSlow) {
+	if err := read(1); !errors.Is(err, ErrTooSlow) {
 		t.Errorf("with every chunk slow: %v", err)
 	}
 }

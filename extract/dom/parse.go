@@ -31,10 +31,11 @@ const (
 	baseTime    = 2 * time.Second
 	timePerByte = 500 * time.Nanosecond
 
-	// The clock is read once a chunk. One chunk is charged at most
-	// maxChunkTime, so a suspended or starved process fails no page.
-	chunkSize    = 1024
-	maxChunkTime = 200 * time.Millisecond
+	// The clock is read once a chunk, and one chunk is charged at most
+	// maxChunkTime. Tangled markup makes chunk after chunk slow, while a busy
+	// machine stalls one in hundreds, however long, and so fails no page.
+	chunkSize    = 512
+	maxChunkTime = 10 * time.Millisecond
 )
 
 // Parse builds the tree of a UTF-8 page, as a browser without scripts would:
