@@ -93,7 +93,7 @@ func (l *ledger) observe(e *entry, task []byte) (gate.Decision, error) {
 	l.held[l.lastID] = e
 	page := e.observation()
 	page.ID, page.Task = l.lastID, task
-	if !l.report.Import && l.plan.Rules.Table(e.kind).Written() {
+	if !l.report.Import && !l.report.Replay && l.plan.Rules.Table(e.kind).Written() {
 		page.Last = make([]*extract.Row, len(page.Found.Rows))
 		for i := range page.Last {
 			var err error

@@ -121,7 +121,12 @@ func (r *run) open() error {
 		}
 	}
 	var err error
-	if r.gate, err = loadGate(r.store, r.plan, resumed); err != nil {
+	if r.options.Replay { // what the gate has learned since would take old pages for a change
+		r.gate, err = gate.New(r.plan.Rules.Tables(), r.plan.Site.Gate, gate.Run{}, nil)
+	} else {
+		r.gate, err = loadGate(r.store, r.plan, resumed)
+	}
+	if err != nil {
 		return err
 	}
 	r.begin(r.pass.Report)

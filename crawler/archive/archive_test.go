@@ -184,6 +184,24 @@ func TestPagesThatTheGateDoubtedAreNotReplayed(t *testing.T) {
 	}
 }
 
+func TestWhatASiteGainedSinceIsNoLossInAReplay(t *testing.T) {
+	shop, out := demo.NewShop(60, 1), t.TempDir()
+	plan := openSite(demo.SiteFile(serve(t, shop).URL), sites.Options{})
+	rate := func(rating string) {
+		for _, p := range shop.Products()[1:] {
+			p.Rating = rating
+			shop.Update(p)
+		}
+	}
+	rate("")
+	old := must(crawl(t, out, plan))
+	rate("4.5")
+	must(crawl(t, out, plan))
+	if got := replay(t, out, plan, old).Rows; got.Extracted != 60 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 // A visit is a made-up reply. Status 0 is none.
 type visit struct {
 	url    string
