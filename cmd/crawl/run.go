@@ -37,7 +37,12 @@ Otherwise a new pass begins, which appends only new and changed rows.`,
 		Example:           "  crawl run books\n  crawl run sites/ --out /var/lib/crawl\n  crawl run product --start-file urls.txt",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeSites,
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.runSites(cmd.Context(), args, f) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("nats") && f.nats.URL == "" { // as from an unset variable; do not crawl from here instead
+				return usagef("--nats is empty; give the server's URL")
+			}
+			return a.runSites(cmd.Context(), args, f)
+		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&f.fresh, "fresh", false, "begin a new pass instead of resuming; nothing is deleted")
