@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +80,31 @@ func (l Learner) CheckField(t FieldTask) Evidence {
 
 // Field finds the source of a field.
 func (l Learner) Field(t FieldTask) Result {
-	s := l.search(t)
+	result := l.search(t).field()
+	if code := soleCurrency(t.Examples); result.RunnerUp == nil && result.Best == nil && t.Field.Currency == nil && code != "" {
+		// The amount may be left without its symbol, as in an attribute.
+		t.Field.Currency = &extract.Source{CSS: code}
+		if bare := l.search(t).field(); bare.Best != nil {
+			bare.Best.Currency = code
+			return bare
+		}
+	}
+	return result
+}
+
+// soleCurrency gives the currency that all known prices have, or "".
+func soleCurrency(examples []Example) string {
+	code := ""
+	for _, e := range examples {
+		if !e.Want.Null() && (e.Want.Currency == "" || code != "" && e.Want.Currency != code) {
+			return ""
+		}
+		code = cmp.Or(e.Want.Currency, code)
+	}
+	return code
+}
+
+func (s *search) field() Result {
 	var tried []*Candidate
 	var trials []trial
 	seeds := 0
@@ -256,7 +281,7 @@ func (s *search) pair(trials []trial) []*Candidate {
 	partial := func(t trial) bool {
 		return t.Evidence.Right > 0 && t.Evidence.Wrong == 0 && t.Evidence.Missed+t.Evidence.Gone > 0
 	}
-	trials = slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return !partial(t) || t.cost > costLooks })
+	trials = slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return !partial(t) || t.ownCost > costLooks })
 	slices.SortStableFunc(trials, func(a, b trial) int { return a.cost - b.cost - a.Evidence.Right + b.Evidence.Right })
 	firsts := slices.Clone(trials[:min(len(trials), most)])
 	if s.Field.Source != (extract.Source{}) {
@@ -270,7 +295,7 @@ func (s *search) pair(trials []trial) []*Candidate {
 		for _, second := range trials {
 			if count < most && second.completes(first) {
 				count++
-				pairs = append(pairs, &Candidate{Source: first.Source, Or: append(slices.Clone(first.Or), second.Source), cost: first.cost + second.cost + rivalMargin})
+				pairs = append(pairs, &Candidate{Source: first.Source, Or: append(slices.Clone(first.Or), second.Source), cost: first.ownCost + second.ownCost + rivalMargin})
 			}
 		}
 	}

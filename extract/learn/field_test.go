@@ -55,7 +55,7 @@ func outcome(r learn.Result) string {
 	for _, or := range r.Best.Or {
 		text += " or " + learn.Describe(or)
 	}
-	return text
+	return strings.TrimSpace(text + " " + r.Best.Currency)
 }
 
 func field(name string, t extract.Type) extract.Field {
@@ -133,6 +133,7 @@ func TestFieldIsNeverTheWrongPrice(t *testing.T) {
 		{"some have changed", 6, onSale(`<b class="pay">£PRICE</b>`, `<b class="pay">£LOWER</b>`), ".pay"},
 		{"the fee takes its place on some", 6, onSale(`<b>£PRICE</b><b>£4.00</b>`, `<b>£4.00</b>`), "declined"},
 		{"two layouts at once", 6, onSale(`<b class="x">£PRICE</b>`, `<i class="pay">£PRICE</i>`), ".x or .pay"},
+		{"a bare amount needs its currency", 6, always(`<b data-amount="PRICE">Buy</b>`), "[data-amount] (attr data-amount) GBP"},
 		{"one page is proof", 1, always(`<b class="pay">£PRICE</b><p class="fee">£4.00</p>`), ".pay"},
 		{"but not of a related item's price", 1, always(`<h1>NAME</h1><aside><b class="price">£PRICE</b></aside>`), "declined"},
 	} {

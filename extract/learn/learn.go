@@ -30,6 +30,7 @@ type Result struct {
 type Candidate struct {
 	Source   extract.Source
 	Or       []extract.Source // a field's fallbacks
+	Currency string           // for a price whose source names none: the code that the field must be given
 	Evidence Evidence
 
 	cost      int      // how fragile it is; see the cost constants

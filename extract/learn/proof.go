@@ -28,6 +28,7 @@ func (e *Evidence) count(v verdict) {
 type trial struct {
 	*Candidate
 	verdicts []verdict
+	ownCost  int // before what it misses was counted against it
 }
 
 // completes reports whether t is right somewhere that first finds nothing.
@@ -56,7 +57,7 @@ func (s *search) prove(candidates []*Candidate) []trial {
 	wasThere := map[string]bool{}
 	trials := make([]trial, len(candidates))
 	for i, c := range candidates {
-		trials[i].Candidate = c
+		trials[i] = trial{Candidate: c, ownCost: c.cost}
 		distinct := map[string]bool{}
 		inexact := false
 		for n, e := range s.Examples {

@@ -96,6 +96,11 @@ func (p *Patch) edit(f Finding) error {
 	for _, pair := range spare {
 		apply(pair.Key, func(d *document) (string, error) { return d.removeKey(f.Path, pair.Key) })
 	}
+	if code := f.Result.Best.Currency; code != "" {
+		apply(home, func(d *document) (string, error) {
+			return d.addKey(f.Path, last, "currency", func(s ruletext.Style) string { return s.Quote(code) })
+		})
+	}
 	if added := f.Result.Best.Or[len(f.OldOr):]; len(added) > 0 {
 		rule := func(s ruletext.Style) string { return s.Rule(ruletext.Pairs(added[0])) }
 		if len(f.OldOr) > 0 {
@@ -204,6 +209,9 @@ func (f Finding) applied(kind extract.Kind) extract.Kind {
 			field.Currency = &source
 		} else {
 			field.Source, field.Or = source, best.Or
+		}
+		if best.Currency != "" {
+			field.Currency = &extract.Source{CSS: best.Currency}
 		}
 	}
 	return kind

@@ -167,6 +167,9 @@ func fieldText(f extract.Field) string {
 	if f.Type != "" && f.Type != extract.Text {
 		pairs = append(pairs, ruletext.Pair{Key: "type", Value: string(f.Type)})
 	}
+	if f.Currency != nil {
+		pairs = append(pairs, ruletext.Pair{Key: "currency", Value: f.Currency.CSS})
+	}
 	if f.List {
 		pairs = append(pairs, ruletext.Pair{Key: "list", Value: "true", Literal: true})
 	}

@@ -67,6 +67,9 @@ func (d *drafter) learnField(tasks []learn.FieldTask) (f *tried, why string) {
 			continue
 		}
 		task.Field.Source = result.Best.Source
+		if code := result.Best.Currency; code != "" {
+			task.Field.Currency = &extract.Source{CSS: code}
+		}
 		f = d.try(task.Field, task.Each, d.pagesOf(task.Each))
 		// A price is still a price if a few items say "Sold out" in its place.
 		if f.invalid == 0 || f.Type == extract.Price && f.invalid < f.found {
