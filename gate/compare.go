@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ const (
 	unusable  finding = iota
 	unchanged         // the same value, in any markup
 	news              // a new value that a working rule could give
-	rewritten         // news, but another text altogether
+	rewritten         // news overnight, but hardly on every page within the hour
 	lost              // gone or invalid
 	distorted         // a value that the page did not mean
 )
@@ -53,8 +54,12 @@ func (r *rule) compare(before, now *sight) (finding, string) {
 	if r.moved(before, now) && !r.isNews(before, now) {
 		return distorted, "now reads another value, from other markup"
 	}
-	if r.is(extract.Text) && !isStockName(r.name) && !shareWords(before.Text, now.Text) {
-		return rewritten, ""
+	switch {
+	case !r.is(extract.Text) || isStockName(r.name):
+	case now.Size > before.Size && strings.Contains(now.Text, before.Text):
+		return rewritten, "now takes in other text"
+	case !shareWords(before.Text, now.Text):
+		return rewritten, "now reads another text altogether"
 	}
 	return news, ""
 }
@@ -195,7 +200,8 @@ func (c textClass) String() string {
 
 func classOf(text string) textClass {
 	switch {
-	case strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "/"):
+	case strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "/") ||
+		!strings.Contains(text, " ") && strings.Contains(text, "/") && len(path.Ext(text)) > 3 && !strings.HasPrefix(text, "data:"):
 		return address
 	case strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "${") || strings.HasPrefix(text, "data:") ||
 		text == "undefined" || text == "null" || text == "[object Object]":

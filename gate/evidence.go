@@ -49,7 +49,9 @@ func (t *trait) telling() bool {
 	case r.sort != fieldRule || t.key == isRare:
 		return false
 	case t.facet == form:
-		return s.expected <= 0.1 && !r.is(extract.Bool) && !r.is(extract.URL)
+		// One value, however often it was repeated, does not show what shapes are usual.
+		varied := r.facets[recurrence].share(isRepeat) < 0.5 || t.key == textForm("{{") || r.numeric()
+		return s.expected <= 0.1 && varied && !r.is(extract.Bool) && !r.is(extract.URL)
 	}
 	return t.facet == recurrence && t.key == isRepeat && s.expected <= 0.02
 }

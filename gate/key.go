@@ -72,6 +72,10 @@ func (r *rule) formKey(v *extract.Value) uint64 {
 	case isNumeric(r.column.Type) || isTime(r.column.Type):
 		return traitKey(fnvStart)
 	}
+	return textForm(text)
+}
+
+func textForm(text string) uint64 {
 	return traitKey(mix(mix(fnvStart, int(classOf(text))), len(text)-len(trimEllipsis(text))))
 }
 

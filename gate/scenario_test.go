@@ -151,6 +151,8 @@ var changes = []scenario{
 	{name: "a hidden stock line comes first", timings: []timing{midRun}, card: swap(`<i class="supply`, `<i class="supply" hidden>In stock</i><i class="supply`), reason: layout, blames: "in_stock"},
 	{name: "a text is cut short", formats: allFormats, card: showing(func(p *plant) { p.notes = p.notes[:min(len(p.notes), 50)] }), reason: layout, blames: "notes"},
 	{name: "a title is cut short with an ellipsis", card: showing(func(p *plant) { p.name = p.name[:18] + "…" }), reason: layout, blames: "name"},
+	{name: "a title takes in a banner", timings: []timing{midRun}, card: swap("</h2>", " <small>New! Free delivery</small></h2>"), reason: layout, blames: "name"},
+	{name: "everything reads as in stock", timings: []timing{midRun}, setUp: everyPlant(func(p *plant) { p.soldOut = p.id%3 == 0 }), card: showing(func(p *plant) { p.soldOut = false }), reason: layout, blames: "in_stock"},
 	{name: "prices are in pence", formats: allFormats, card: showing(func(p *plant) { p.cents *= 100 }), reason: layout, blames: "price"},
 	{name: "the pence move out of the price's element", card: func(p *plant, markup string) string {
 		return strings.Replace(markup, p.priceTag(), fmt.Sprintf(`<b class="cost">£%d</b><small>%02d</small>`, p.cents/100, p.cents%100), 1)
@@ -267,6 +269,10 @@ var oddities = []scenario{
 	{name: "each page has ids of its own", timings: []timing{always, midRun}, card: func(p *plant, markup string) string {
 		return strings.ReplaceAll(markup, `class="`, `id="`+strings.Fields(p.name)[1]+strings.Fields(p.name)[2]+`" class="`)
 	}},
+	{name: "a sticky bar repeats the price", card: func(p *plant, markup string) string { return markup + "<footer>" + p.priceTag() + "</footer>" }},
+	{name: "the notes move into a hidden tab", card: swap("<div>", "<div hidden>")},
+	{name: "the structured data is removed", setUp: withStructuredData, event: func(s *shop) { s.structured = false }},
+	{name: "half of the pages try a new style", card: only(func(p *plant) bool { return p.id%2 == 0 }, restyled)},
 	{name: "a fallback takes over", setUp: func(s *shop) { s.field("price").Or = []extract.Source{{CSS: ".amount"}} }, card: priceRenamed},
 	{name: "one plant of three loses its notes and changes its price", size: 3, timings: []timing{overnight},
 		setUp: everyPlant(func(p *plant) { p.notes = "Easy." }), event: section(0, 1, func(p *plant) { p.notes, p.cents = "", p.cents+100 })},

@@ -86,7 +86,7 @@ func (g *Gate) charge(k *kind, r *rule) charge {
 		}
 		share := min(max(s.share(), 0.25), 0.93)
 		need := int(math.Ceil(math.Log(0.005) / math.Log(1-share)))
-		if t.facet.faint() || !g.withinBudget() {
+		if t.facet.faint() || t.rule.is(extract.Bool) && t.facet != presence && !s.unseen || !g.withinBudget() {
 			need = min(need, toConvict)
 		}
 		c.share, c.need = min(c.share, share), max(c.need, min(need, 13))
@@ -114,9 +114,6 @@ func (t *trial) tally(r *rule, c charge) tallied {
 			continue
 		case v.finding == rewritten && (r.record.Accused || v.recent && (c.alarmed || !r.perRow())):
 			broken = true
-			if v.why == "" {
-				v.why = "now reads another text altogether"
-			}
 		}
 		if broken {
 			result.broken = append(result.broken, v)
