@@ -93,7 +93,7 @@ func TestPlots(t *testing.T) {
 	page := draw(t, r, []*crawler.Report{night(1, 1), night(2, 0.9), empty, imported, r, night(29, 0.5)})
 	bars := func(column int) []string {
 		return page.Find("tr.broken svg").Eq(column).Find("rect:not(.track)").Map(func(_ int, bar *goquery.Selection) string {
-			return fmt.Sprint(bar.AttrOr("x", ""), " ", bar.AttrOr("height", ""), " ", bar.HasClass("suspect"))
+			return fmt.Sprint(bar.AttrOr("x", ""), " ", bar.AttrOr("height", ""), " ", bar.Parent().HasClass("suspect"))
 		})
 	}
 	if got, want := bars(0), []string{"0 100 false", "50 50 false", "75 50 true"}; !slices.Equal(got, want) || page.Find("line").AttrOr("x1", "") != "75" {

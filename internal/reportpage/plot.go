@@ -23,7 +23,7 @@ type bar struct {
 
 func newBar(x, width, share float64, suspect bool, what string) bar {
 	height := round(100 * share)
-	return bar{round(x), 100 - height, round(width), height, suspect, what + ": " + Percent(share)}
+	return bar{round(x), 100 - height, round(round(x+width) - round(x)), height, suspect, what + ": " + Percent(share)}
 }
 
 func round(x float64) float64 { return math.Round(x*100) / 100 }
