@@ -77,6 +77,14 @@ func (d *drafter) learnField(tasks []learn.FieldTask) (f *tried, why string) {
 		}
 		why = "its type does not suit every page"
 	}
+	if f != nil && tasks[0].Each == nil && f.CSS != "h1" && learn.Titles(f.Name) {
+		// Where the title element says just the same, it is the one that every page has.
+		head := f.Field
+		head.Source = extract.Source{CSS: "title"}
+		if t := d.try(head, nil, d.details); t.rows > 1 && slices.Equal(t.values, f.values) {
+			f = t
+		}
+	}
 	if f != nil && f.invalid > 0 {
 		f.OnInvalid = "warn"
 	}
