@@ -15,7 +15,7 @@ import (
 )
 
 // rowGroupBytes is about how much text goes into a row group, which is built in memory.
-const rowGroupBytes = 8 << 20
+const rowGroupBytes = 4 << 20
 
 // An orderedGroup keeps the site file's order, where parquet.Group sorts by name.
 type orderedGroup struct {
