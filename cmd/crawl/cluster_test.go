@@ -68,7 +68,8 @@ type fleet struct {
 	workers map[string]*process
 }
 
-func newFleet(t testing.TB, shop http.Handler, concurrency int) *fleet {
+// newFleet writes a site file that begins at the path start.
+func newFleet(t testing.TB, shop http.Handler, start string, concurrency int) *fleet {
 	// Ports below those that the system hands out stay free while the server restarts.
 	f := &fleet{TB: t, dir: t.TempDir(), port: 20000 + os.Getpid()%10000, workers: map[string]*process{}}
 	for tries := 1; !f.startServer(); tries++ {
@@ -82,6 +83,7 @@ func newFleet(t testing.TB, shop http.Handler, concurrency int) *fleet {
 	site := httptest.NewServer(shop)
 	t.Cleanup(site.Close)
 	text := strings.Replace(demo.SiteFile(site.URL), "concurrency: 8", fmt.Sprintf(`concurrency: %d, headers: {X-Worker: "${WORKER}"}`, concurrency), 1)
+	text = strings.Replace(text, site.URL+"/", site.URL+start, 1)
 	if err := os.WriteFile(filepath.Join(f.dir, "shop.yaml"), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +141,7 @@ func TestKillingAWorkerTheServerAndTheCoordinator(t *testing.T) {
 			}
 		}
 		shop.ServeHTTP(w, r)
-	}), 8)
+	}), "/", 8)
 	defer close(killed)
 	coordinator, ended := f.coordinate(), make(chan error, 1)
 	go func(wait func() error) { ended <- wait() }(coordinator.wait)
@@ -160,6 +162,9 @@ func TestKillingAWorkerTheServerAndTheCoordinator(t *testing.T) {
 			t.Fatalf("the coordinator ended early: %v\n%s", err, &coordinator.stderr)
 		}
 	}
+	if page, err := os.ReadFile(filepath.Join(f.dir, "demo", "report.html")); !bytes.Contains(page, []byte("<title>demo: running")) {
+		t.Errorf("the killed run left no page that says so: %v", err)
+	}
 
 	report, rows := f.outcome(f.coordinate(), shop, exitFinished)
 	if want := (crawler.RowCounts{Extracted: products, Written: products}); rows != products || report.Rows != want || report.Resumes != 1 || report.Pages.Failed > 0 {
@@ -176,7 +181,8 @@ func TestKillingAWorkerTheServerAndTheCoordinator(t *testing.T) {
 // CPU time, start-up included. Run it with -benchtime 50000x, the number of products.
 func BenchmarkCoordinator(b *testing.B) {
 	shop := demo.NewShop(b.N, 1)
-	f := newFleet(b, shop, 128)
+	// With only next links to follow, the workers would mostly wait for them.
+	f := newFleet(b, shop, fmt.Sprintf("/?page={1..%d}", (b.N+demo.PerPage-1)/demo.PerPage), 256)
 	coordinator := f.coordinate()
 	report, _ := f.outcome(coordinator, shop, exitFinished)
 	for unit, processes := range map[string][]*process{

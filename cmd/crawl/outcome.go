@@ -125,6 +125,9 @@ var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 // commandLine is a command that can be pasted into a shell.
 func (a *app) commandLine(command, site string) string {
 	words := []string{"crawl", command, site}
+	if command == "run" {
+		words = append(words, a.resumeFlags...)
+	}
 	if a.out != "out" {
 		words = append(words, "--out", a.out)
 	}

@@ -25,6 +25,8 @@ type app struct {
 
 	heapTarget atomic.Uint64 // zero is the usual one
 
+	resumeFlags []string // what crawl run must be given again to go on with this run
+
 	log *zap.Logger // nil until the command line has been accepted
 }
 

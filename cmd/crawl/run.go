@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -41,6 +43,7 @@ Otherwise a new pass begins, which appends only new and changed rows.`,
 			if cmd.Flags().Changed("nats") && f.nats.URL == "" { // as from an unset variable; do not crawl from here instead
 				return usagef("--nats is empty; give the server's URL")
 			}
+			a.resumeFlags = f.toResume()
 			return a.runSites(cmd.Context(), args, f)
 		},
 	}
@@ -55,6 +58,37 @@ Otherwise a new pass begins, which appends only new and changed rows.`,
 	f.start.register(flags)
 	registerNATS(flags, &f.nats, "hand the visits to workers through the NATS server at this `URL`")
 	return cmd
+}
+
+// toResume spells the flags without which the next run would begin a new pass,
+// leave a gap in the archive, or crawl from this machine. They go into reports
+// and alerts, so a URL that may hold a secret is left for the user to fill in.
+func (f runFlags) toResume() (words []string) {
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if strings.ContainsAny(value, "@?") {
+				value = "URL"
+			}
+			if value != "" {
+				words = append(words, "--"+flag, value)
+			}
+		}
+	}
+	add("start", f.start.urls...)
+	add("start-file", f.start.file)
+	add("kind", f.start.kind)
+	if f.maxPages > 0 {
+		add("max-pages", strconv.Itoa(f.maxPages))
+	}
+	if f.archive {
+		words = append(words, "--archive")
+	}
+	add("nats", f.nats.URL)
+	add("nats-creds", f.nats.Credentials)
+	add("nats-ca", f.nats.CA)
+	add("nats-cert", f.nats.Cert)
+	add("nats-key", f.nats.Key)
+	return words
 }
 
 func (a *app) runSites(ctx context.Context, args []string, f runFlags) error {
