@@ -81,7 +81,7 @@ func (l *ledger) warn(message string) {
 func (e *entry) observation() *gate.Page {
 	r := e.result
 	return &gate.Page{
-		Kind: e.kind, URL: e.url, FinalURL: r.URL, At: r.FetchedAt,
+		Kind: e.kind, URL: e.url, At: r.FetchedAt,
 		Outcome: r.Outcome, Status: r.Status, Failure: r.Failure, Look: r.Look, Age: r.Age, Found: r.Found, Errors: r.Errors,
 	}
 }

@@ -160,7 +160,7 @@ func (r *run) send(task string) *visit {
 	kind, url, _ := strings.Cut(task, " ")
 	r.clock = r.clock.Add(100 * time.Millisecond)
 	reply := r.shop.serve(url)
-	v := &visit{Page: &gate.Page{Kind: kind, URL: url, FinalURL: url, At: r.clock, Status: reply.status, Age: reply.age}}
+	v := &visit{Page: &gate.Page{Kind: kind, URL: url, At: r.clock, Status: reply.status, Age: reply.age}}
 	if v.due = r.now + 0.5 + r.shop.rng.ExpFloat64()/2; r.shop.rng.IntN(50) == 0 {
 		v.due += 6 * r.shop.rng.Float64()
 	}

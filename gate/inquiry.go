@@ -253,12 +253,19 @@ func (g *Gate) clearStreak(k *kind, t *trait, upTo int) {
 	if !s.alarming() {
 		return
 	}
-	if s.blind && !t.facet.faint() && t.key != isRare && t.rule.sort != reachRule {
+	switch {
+	case !s.unseen || s.baseline < lagPages/2 || s.share() < 0.6 || t.key == isRare || t.facet.faint() || t.rule.sort != fieldRule:
+	case s.blind:
 		g.warnDrift(k, t, "; no control could be had to tell whether the site changed")
-	} else if t.facet == label && t.key != isRare && s.unseen && t.rule.is(extract.Text) && s.share() > 0.6 {
+	case t.facet == label && t.rule.is(extract.Text) && positional(t.rule.text):
 		g.warnDrift(k, t, "; earlier pages are unchanged, so check that the rule fits these too")
 	}
 	s.clears++
+}
+
+// positional reports whether a selector counts elements, and so can slide to another label.
+func positional(selector string) bool {
+	return containsAny(selector, []string{":nth-", ":first-", ":last-", "[1]", "[2]", "[3]"})
 }
 
 // provedHarmless reports whether controls found their old values in the new

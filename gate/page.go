@@ -22,11 +22,10 @@ const (
 // A Page is one observation. The gate keeps it until it releases it, and it
 // must not change meanwhile.
 type Page struct {
-	ID       uint64 // the caller's name for it, in Decision.Release
-	Kind     string
-	URL      string // as requested, without secrets
-	FinalURL string // after redirects
-	At       time.Time
+	ID   uint64 // the caller's name for it, in Decision.Release
+	Kind string
+	URL  string // as requested, without secrets
+	At   time.Time
 
 	Outcome Outcome
 	Status  int
