@@ -101,10 +101,10 @@ func (s *sight) sighting() *Sighting {
 	case len(s.Items) > 0:
 		value = s.Items[0]
 	}
-	return &Sighting{Value: value, Markup: s.markup.String()}
+	return &Sighting{Value: value, Markup: s.where()}
 }
 
-func (m markup) String() string {
+func (m markup) where() string {
 	where := m.Element
 	if m.Parent != "" {
 		where = m.Parent + " > " + where

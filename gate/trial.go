@@ -86,7 +86,10 @@ func (g *Gate) charge(k *kind, r *rule) charge {
 		}
 		share := min(max(s.share(), 0.25), 0.93)
 		need := int(math.Ceil(math.Log(0.005) / math.Log(1-share)))
-		if t.facet.faint() || t.rule.is(extract.Bool) && t.facet != presence && !s.unseen || !g.withinBudget() {
+		switch {
+		case 4*s.rows < s.rawRows, r.is(extract.Bool) && t.facet != presence: // a sold-out section, by its own account
+			need = min(need, 2)
+		case t.facet.faint() || !g.withinBudget():
 			need = min(need, toConvict)
 		}
 		c.share, c.need = min(c.share, share), max(c.need, min(need, 13))
