@@ -2,6 +2,7 @@ package learn
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -302,9 +303,15 @@ func (s *search) pair(trials []trial) []*Candidate {
 	return pairs
 }
 
-// Shows reports whether a value of the field is in the region, apart from its asides.
+// Shows reports whether a value of a field, which has only a name and a type,
+// is in the region, apart from its asides.
 func (l Learner) Shows(r Region, f extract.Field, v extract.Value) bool {
-	finder := l.finder(f)
+	name := [2]string{f.Name, fmt.Sprint(f.Type, l.Options.Locale)}
+	finder := r.page.finders[name]
+	if finder == nil {
+		finder = l.finder(f)
+		r.page.finders[name] = finder
+	}
 	for _, item := range items(&v) {
 		spots := finder.find(r, item)
 		if finder.textual() {

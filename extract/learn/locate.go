@@ -19,10 +19,10 @@ const maxTyped = 80
 
 // A finder finds where one field's values are on a page.
 type finder struct {
-	field extract.Field
-	hints vocabulary
-	rules *extract.Rules             // the field with its capture, and without
-	read  map[string][]extract.Value // what they made of each text so far
+	field   extract.Field
+	hints   vocabulary
+	rules   *extract.Rules // the field with its capture, and without
+	indexes map[indexKey]map[string][]int
 }
 
 func (l Learner) finder(f extract.Field) *finder {
@@ -32,7 +32,7 @@ func (l Learner) finder(f extract.Field) *finder {
 	whole.Name, whole.Capture = "whole", ""
 	// Rules that do not compile leave the search to exact texts.
 	rules, _ := extract.Compile([]extract.Kind{{Name: probeKind, Fields: []extract.Field{shape, whole}}}, l.Options)
-	return &finder{field: f, hints: hintsFor(f.Name), rules: rules, read: map[string][]extract.Value{}}
+	return &finder{field: f, hints: hintsFor(f.Name), rules: rules, indexes: map[indexKey]map[string][]int{}}
 }
 
 func (f *finder) numeric() bool {
@@ -48,19 +48,7 @@ func (f *finder) textual() bool {
 }
 
 // same reports whether two cleaned texts are one value of the field.
-func (f *finder) same(a, b string) bool {
-	switch {
-	case a == b:
-		return true
-	case a == "" || b == "":
-		return false
-	case f.numeric():
-		return clean.Amount(a).Cmp(clean.Amount(b)) == 0
-	case f.field.Type == extract.URL:
-		return identity(a) == identity(b)
-	}
-	return f.textual() && f.key(a) == f.key(b)
-}
+func (f *finder) same(a, b string) bool { return a == b || f.canonical(a) == f.canonical(b) }
 
 func (f *finder) key(text string) string {
 	if f.field.Type == extract.HTML {
@@ -101,46 +89,84 @@ func (f *finder) telling(v *extract.Value) bool {
 // find gives the spots of a region from which the field would read item.
 func (f *finder) find(r Region, item string) []spot {
 	var found []spot
-	key := f.key(item)
-	for _, s := range r.spots() {
-		if f.holds(r.page, s, item, key) {
-			found = append(found, s)
+	extent := r.page.extent[r.node]
+	for _, i := range f.index(r.page, item)[f.canonical(item)] {
+		if extent[0] <= i && i < extent[1] {
+			found = append(found, r.page.spots[i])
 		}
 	}
 	return found
 }
 
-func (f *finder) holds(p *Page, s spot, item, key string) bool {
+// canonical is equal for all texts that are one value of the field.
+func (f *finder) canonical(text string) string {
+	switch {
+	case f.numeric() && strings.Contains(text, "."):
+		return strings.TrimSuffix(strings.TrimRight(text, "0"), ".") // 39.50 is 39.5
+	case f.field.Type == extract.URL:
+		return identity(text)
+	case f.textual():
+		return f.key(text)
+	}
+	return text
+}
+
+// An indexKey names one index of a finder. Reading a date is slow, so dates
+// are indexed a year at a time, among the texts that have its last two digits.
+type indexKey struct {
+	page *Page
+	year string
+}
+
+// index gives a page's spots by what the field would read from them, and has item if the page does.
+func (f *finder) index(p *Page, item string) map[string][]int {
+	key := indexKey{page: p}
+	if f.dated() && !f.field.Volatile && len(item) >= 4 {
+		key.year = item[2:4]
+	}
+	if f.indexes[key] != nil {
+		return f.indexes[key]
+	}
+	index := map[string][]int{}
+	for i, s := range p.spots {
+		if !strings.Contains(s.text, key.year) {
+			continue
+		}
+		for _, value := range f.readings(p, s) {
+			if same := index[value]; value != "" && (len(same) == 0 || same[len(same)-1] != i) {
+				index[value] = append(same, i)
+			}
+		}
+	}
+	f.indexes[key] = index
+	return index
+}
+
+// readings gives the canonical values that the field could read from a spot.
+func (f *finder) readings(p *Page, s spot) []string {
 	shaped := f.field.Capture != "" || len(f.field.Map) > 0 || f.field.Truncate > 0
 	switch {
-	case f.field.Type == extract.URL && !shaped:
-		return (s.attr != "" || isJSON(s.node)) && identity(p.resolve(s.text)) == identity(item)
-	case s.key == key:
-		return true
+	case f.field.Type == extract.URL && !shaped && (s.attr != "" || isJSON(s.node)):
+		return []string{identity(p.resolve(s.text))}
 	case f.rules == nil, f.textual() && !shaped:
-		return false
+		return []string{s.key}
 	case shaped:
-	case len(s.text) > maxTyped, f.numeric() && !hasDigit(s.text):
-		return false
-	case f.dated() && !f.field.Volatile && !strings.Contains(s.text, item[min(2, len(item)):min(4, len(item))]):
-		return false // reading a date is slow, and one without the year cannot be known to be this one
+	case f.field.Type == extract.URL, len(s.text) > maxTyped, f.numeric() && !hasDigit(s.text):
+		return nil
 	}
-	if f.numeric() && !s.visible(p) {
-		if amount, err := clean.MachineNumber(s.text); err == nil && f.same(string(amount), item) {
-			return true
-		}
+	var values []string
+	if amount, err := clean.MachineNumber(s.text); err == nil && f.numeric() && (!s.visible(p) || isJSON(s.node)) {
+		values = append(values, f.canonical(string(amount)))
 	}
 	text := s.text
 	if f.field.Type == extract.Price && s.attr == "" && s.own == 0 && !isJSON(s.node) {
 		text = clean.PriceText(s.node)
 	}
-	values, ok := f.read[text]
-	if !ok {
-		cell := extract.Cell{Text: text}
-		values = f.rules.Record(probeKind, []extract.Cell{cell, cell}, p.URL, p.FetchedAt).Values
-		f.read[text] = values
+	cell := extract.Cell{Text: text}
+	for _, v := range f.rules.Record(probeKind, []extract.Cell{cell, cell}, p.URL, p.FetchedAt).Values {
+		values = append(values, f.canonical(v.Text))
 	}
-	return f.same(values[0].Text, item) || f.same(values[1].Text, item)
+	return values
 }
 
 // A presence says how a value is on a page.

@@ -29,7 +29,8 @@ type Page struct {
 	extent  map[*html.Node][2]int     // where in spots an element's own and its descendants' are
 	data    map[*html.Node]*html.Node // the JSON in a script
 
-	// What mainClass and chrome have worked out.
+	// What Shows, mainClass and chrome have worked out.
+	finders     map[[2]string]*finder
 	mainClasses map[string]string
 	chromes     map[*html.Node]bool
 }
@@ -62,7 +63,7 @@ func (l Learner) Read(d extract.Document) (*Page, error) {
 	}
 	d.FullParse = true
 	p := &Page{Document: d, texts: map[*html.Node]string{}, extent: map[*html.Node][2]int{}, data: map[*html.Node]*html.Node{},
-		mainClasses: map[string]string{}, chromes: map[*html.Node]bool{}}
+		finders: map[[2]string]*finder{}, mainClasses: map[string]string{}, chromes: map[*html.Node]bool{}}
 	if p.base, err = clean.NewBase(d.URL); err != nil {
 		return nil, err
 	}

@@ -143,8 +143,8 @@ func (s *search) weigh(c *Candidate, pages [][]extract.Row, i int) {
 					cut++
 				}
 				text := output(v)
-				if s.numeric() && strings.Contains(v.Text, ".") {
-					text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".") // 39.50 is 39.5
+				if s.numeric() && !s.Field.List {
+					text = s.canonical(text)
 				}
 				values[text] = true
 				ambiguous = ambiguous || s.ambiguous(v)
