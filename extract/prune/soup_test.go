@@ -3,6 +3,7 @@ package prune_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -75,7 +76,7 @@ func (s *soup) element(name string, depth int) {
 			s.content(depth + 1)
 		}
 	}
-	if !s.chance(s.mess) || strings.Contains(" script style title textarea iframe xmp noembed noframes ", " "+name+" ") {
+	if !s.chance(s.mess) || slices.Contains(strings.Fields("script style title textarea iframe xmp noembed noframes"), name) {
 		s.page.WriteString("</" + name + ">")
 	}
 }

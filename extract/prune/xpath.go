@@ -26,6 +26,8 @@ func isPlainName(token string) bool {
 	return token != "" && isLetter(token[0]) && isASCII([]byte(token)) && !strings.Contains(token, ":")
 }
 
+func isSign(token, signs string) bool { return len(token) == 1 && strings.ContainsAny(token, signs) }
+
 func isOperator(token string) bool {
 	return slices.Contains([]string{"and", "or", "div", "mod", "*"}, token)
 }
@@ -104,7 +106,7 @@ func pathChain(tokens []string) (chain dom.Chain) {
 			break
 		}
 	}
-	outside := slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains("=<>!+-", token) })
+	outside := slices.ContainsFunc(tokens, func(token string) bool { return isSign(token, "=<>!+-") })
 	if len(tokens) > 0 && (tokens[0] != "/" && tokens[0] != "//" || outside || !staysInside(append([]string{"."}, tokens...))) {
 		return nil
 	}
@@ -200,7 +202,7 @@ func readsContent(predicate []string) bool {
 			if before := at(predicate, i-1); before == "" || before != ")" && before[0] != '@' && !isLiteral(before) && !isNumber(before) {
 				return true
 			}
-		case token[0] != '@' && !isLiteral(token) && !isNumber(token) && !strings.Contains("(),=<>!+-", token):
+		case token[0] != '@' && !isLiteral(token) && !isNumber(token) && !isSign(token, "(),=<>!+-"):
 			return true
 		}
 	}
