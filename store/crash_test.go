@@ -129,7 +129,7 @@ func TestEveryWriteAndSyncFails(t *testing.T) {
 }
 
 func TestEveryWriteAndSyncOfARecoveryFails(t *testing.T) {
-	d := newMemDisk()
+	var d *memDisk
 	for at := int64(1); ; at++ { // stop a crawl half way through a line
 		d = newMemDisk()
 		d.failAt, d.forGood = at, true

@@ -26,7 +26,7 @@ func TestUsersChangeTheDataset(t *testing.T) {
 		{"lines in another order", func(s string) string { return lines(s)[2] + lines(s)[0] + lines(s)[1] }, "UUU", "was changed", 0},
 		{"replaced by a longer file", func(s string) string { return strings.ReplaceAll(s, `"name":"`, `"name":"other `) }, "WWW", "was changed", 0},
 		{"a BOM and CRLF", func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") }, "UUU", "rows: 3", 0},
-		{"no newline at the end", func(s string) string { return strings.TrimSpace(s) }, "UUU", "added the newline", 0},
+		{"no newline at the end", strings.TrimSpace, "UUU", "added the newline", 0},
 		{"blank lines", func(s string) string { return strings.ReplaceAll(s, "\n", "\n\n") }, "UUU", "rows: 3", 0},
 		{"a note above", func(s string) string { return "checked on Monday\n" + s }, "UUU", `"checked on Monday"`, 0},
 		{"a note below, without a newline", func(s string) string { return s + "# end" }, "UUU", `"# end"`, 0},

@@ -58,7 +58,7 @@ func (b bucket) find(key rowKey) *entry {
 	return nil
 }
 
-func (s *sighting) append(dst []byte) []byte {
+func (s *sighting) appendSighting(dst []byte) []byte {
 	for _, n := range [...]int64{s.at, int64(s.run), int64(s.before), int64(s.claim)} {
 		dst = binary.AppendVarint(dst, n)
 	}
@@ -73,7 +73,7 @@ func (b bucket) append(dst []byte) []byte {
 		for _, n := range [...]int64{e.offset, int64(e.length), e.firstSeen} {
 			dst = binary.AppendVarint(dst, n)
 		}
-		dst = e.sighting.append(dst)
+		dst = e.appendSighting(dst)
 	}
 	return dst
 }

@@ -152,7 +152,8 @@ func (m *machine) PowerCut(t *rapid.T) {
 func (m *machine) Check(t *rapid.T) {
 	var queues, lines []string
 	for _, task := range m.waiting() {
-		queues = append(queues, task[:strings.Index(task, "/")])
+		queue, _, _ := strings.Cut(task, "/")
+		queues = append(queues, queue)
 	}
 	slices.Sort(queues)
 	wantList(t, "queues", m.store.Queues(), slices.Compact(queues)...)

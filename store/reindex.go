@@ -98,7 +98,7 @@ func (s *Store) forgetIndex(d *dataset) error {
 		})
 		for _, b := range buckets {
 			for i := range b {
-				d.carried.put(carriedKey(b[i].lineHash), b[i].sighting.append(nil))
+				d.carried.put(carriedKey(b[i].lineHash), b[i].appendSighting(nil))
 			}
 		}
 		if err := errors.Join(err, damage, s.db.commit()); err != nil {

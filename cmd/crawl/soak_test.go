@@ -89,7 +89,9 @@ func TestSoak(t *testing.T) {
 		if err := cmd.Process.Kill(); err != nil {
 			t.Fatal(err)
 		}
-		<-ended
+		if err := <-ended; err == nil {
+			t.Fatalf("the crawl finished before kill %d", kill)
+		}
 		now := wholeLines("product.jsonl")
 		if !bytes.HasPrefix(now, seen) {
 			t.Fatalf("kill %d: a whole line was taken back", kill)

@@ -300,7 +300,7 @@ func TestAFileThatBreaksOffServesOnlyWholePages(t *testing.T) {
 		}
 		return a
 	}
-	for size := range len(whole) {
+	for size := range whole {
 		a := open(whole[:size])
 		if (bodyOf(t, a, page+"1") == "first") != (size >= last) || bodyOf(t, a, page+"2") != "" || bodyOf(t, a, page+"3") != "third" {
 			t.Fatalf("with %d of %d bytes, the wrong pages are served", size, len(whole))

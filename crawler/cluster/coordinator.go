@@ -157,7 +157,8 @@ func (c *coordinator) collect(p *part) bool {
 	}
 	whole := p.Data
 	if p.Offset > 0 {
-		whole = append(open.partial[p.Sender], p.Data...)
+		open.partial[p.Sender] = append(open.partial[p.Sender], p.Data...)
+		whole = open.partial[p.Sender]
 	}
 	if len(whole) < p.Size {
 		if open.partial == nil {

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
-	"github.com/klauspost/compress/s2"
+	"github.com/golang/snappy"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -130,10 +130,10 @@ func decode[M message](c codec, data []byte) (*M, error) {
 }
 
 // pack compresses what may hold a whole page.
-func pack[M message](c codec, m *M) []byte { return s2.Encode(nil, encode(c, m)) }
+func pack[M message](c codec, m *M) []byte { return snappy.Encode(nil, encode(c, m)) }
 
 func unpack[M message](c codec, data []byte) (*M, error) {
-	data, err := s2.Decode(nil, data)
+	data, err := snappy.Decode(nil, data)
 	if err != nil {
 		return nil, err
 	}

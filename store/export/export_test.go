@@ -105,13 +105,12 @@ func (s *site) write(ctx context.Context, to Target, o Options) (results []Resul
 	return results, err
 }
 
-func (s *site) export(target string, o Options) Result {
+func (s *site) export(target string, o Options) {
 	s.t.Helper()
 	to, err := ParseTarget(target)
 	check(s.t, err)
-	results, err := s.write(s.t.Context(), to, o)
+	_, err = s.write(s.t.Context(), to, o)
 	check(s.t, err)
-	return results[0]
 }
 
 func (s *site) exportFile(ending string) string {
