@@ -16,11 +16,17 @@ type text string
 func (t *text) UnmarshalJSON(data []byte) error {
 	var one string
 	var many []string
-	if json.Unmarshal(data, &one) != nil && json.Unmarshal(data, &many) != nil {
+	var err error
+	switch data[0] {
+	case '"', 'n':
+		err = json.Unmarshal(data, &one)
+	case '[':
+		err = json.Unmarshal(data, &many)
+	default:
 		one = string(data) // a number or a boolean
 	}
 	*t = text(strings.Join(strings.Fields(one+strings.Join(many, "")), ""))
-	return nil
+	return err
 }
 
 func readRows(path string) (rows, error) {

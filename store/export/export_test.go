@@ -96,21 +96,19 @@ func (s *site) run(whole bool, rows ...string) {
 	}))
 }
 
-func (s *site) write(ctx context.Context, to Target, o Options) (results []Result, err error) {
+func (s *site) write(ctx context.Context, to Target, o Options) error {
 	o.Runs = s.runs
-	err = s.with(func(folder *store.Store) error {
-		results, err = Write(ctx, folder, []*extract.Table{s.table}, to, o)
+	return s.with(func(folder *store.Store) error {
+		_, err := Write(ctx, folder, []*extract.Table{s.table}, to, o)
 		return err
 	})
-	return results, err
 }
 
 func (s *site) export(target string, o Options) {
 	s.t.Helper()
 	to, err := ParseTarget(target)
 	check(s.t, err)
-	_, err = s.write(s.t.Context(), to, o)
-	check(s.t, err)
+	check(s.t, s.write(s.t.Context(), to, o))
 }
 
 func (s *site) exportFile(ending string) string {
@@ -122,7 +120,7 @@ func (s *site) exportFile(ending string) string {
 // members exports JSONL, and returns some members of each line.
 func (s *site) members(o Options, names string) string {
 	var out bytes.Buffer
-	_, err := s.write(s.t.Context(), Stream("memory", &out), o)
+	err := s.write(s.t.Context(), Stream("memory", &out), o)
 	check(s.t, err)
 	return strings.ReplaceAll(gjson.Get(out.String(), "..#.["+names+"]").Raw, `"`, "")
 }
@@ -218,7 +216,7 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	for _, name := range []string{"old.csv", "new.json", "new.xlsx", "new.parquet", "new.sqlite"} {
 		to, err := ParseTarget(filepath.Join(dir, name))
 		check(t, err)
-		if _, err := s.write(cancelled, to, Options{}); !errors.Is(err, context.Canceled) {
+		if err := s.write(cancelled, to, Options{}); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -228,7 +226,7 @@ func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	}
 	closed, pipe := io.Pipe()
 	check(t, closed.Close())
-	if _, err := s.write(t.Context(), Stream("a pipe", pipe), Options{}); !errors.Is(err, io.ErrClosedPipe) {
+	if err := s.write(t.Context(), Stream("a pipe", pipe), Options{}); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("a failed write gave %v", err)
 	}
 }

@@ -135,13 +135,13 @@ func TestAFailedExportLeavesTheDatabase(t *testing.T) {
 		check(t, err)
 		db.query("CREATE TABLE item (id text CHECK (id <> 'b'))")
 		s.run(true, "a", "b")
-		if _, err := s.write(t.Context(), to, Options{}); err == nil || !strings.Contains(err.Error(), "not made by an export") {
+		if err := s.write(t.Context(), to, Options{}); err == nil || !strings.Contains(err.Error(), "not made by an export") {
 			t.Errorf("someone else's table gave %v", err)
 		}
 		db.query("ALTER TABLE item ADD COLUMN _id text")
 		db.query("ALTER TABLE item ADD COLUMN _hash text")
 		db.query("CREATE UNIQUE INDEX ids ON item (_id)")
-		if _, err := s.write(t.Context(), to, Options{}); err == nil || !strings.Contains(strings.ToLower(err.Error()), "check constraint") {
+		if err := s.write(t.Context(), to, Options{}); err == nil || !strings.Contains(strings.ToLower(err.Error()), "check constraint") {
 			t.Errorf("a refused row gave %v", err)
 		}
 		want(t, "rows", db.query("SELECT * FROM item"), "")
@@ -159,7 +159,7 @@ func TestAConnectionErrorHoldsNoPassword(t *testing.T) {
 	}()
 	to, err := ParseTarget("postgres://me:hunter2@" + listener.Addr().String() + "/shop?password=hunter2")
 	check(t, err)
-	if _, err = sample(t).write(t.Context(), to, Options{}); err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), `"shop"`) {
+	if err = sample(t).write(t.Context(), to, Options{}); err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), `"shop"`) {
 		t.Errorf("got %v", err)
 	}
 }
