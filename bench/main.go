@@ -39,9 +39,10 @@ func run() error {
 		return launch(os.Args[2:])
 	}
 	var b bench
-	only := flag.String("only", "race,hosts,features", "the `parts` to run")
+	only := flag.String("only", "race,hosts,features,rows", "the `parts` to run")
 	pages := flag.String("pages", "", "race on the .html and .html.gz files in this `folder`, instead of on generated pages")
 	fields := flag.String("fields", "", "a JSON `file` of fields for -pages, as in {\"title\": {\"css\": \"h1\"}}")
+	postgres := flag.String("postgres", "", "also export the rows to the empty database at this `URL`")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often each scraper runs in the race")
 	flag.Float64Var(&b.scale, "scale", 1, "multiplies the number of pages and rows")
 	flag.Parse()
@@ -50,10 +51,11 @@ func run() error {
 	}
 	parts := map[string]func() error{
 		"race": func() error { return b.races(*pages, *fields) }, "hosts": b.manyHosts, "features": b.features,
+		"rows": func() error { return b.importAndExport(*postgres) },
 	}
 	names := strings.Split(*only, ",")
 	if i := slices.IndexFunc(names, func(name string) bool { return parts[name] == nil }); i >= 0 {
-		return fmt.Errorf("-only: there is no part %q; choose from race, hosts and features", names[i])
+		return fmt.Errorf("-only: there is no part %q; choose from race, hosts, features and rows", names[i])
 	}
 
 	var err error

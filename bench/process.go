@@ -14,6 +14,8 @@ import (
 type usage struct {
 	CPU, Wall time.Duration
 	PeakMB    int64
+
+	log string // all that it printed
 }
 
 const launchArgument = "launch"
@@ -32,7 +34,9 @@ func (b *bench) measure(argv ...string) (u usage, err error) {
 	if err != nil {
 		return u, fmt.Errorf("%s: %w\n%s", argv[0], err, log.Bytes()[max(0, log.Len()-3000):])
 	}
-	return u, json.Unmarshal(out, &u)
+	err = json.Unmarshal(out, &u)
+	u.log = log.String()
+	return u, err
 }
 
 // launch runs a program, and prints its usage.
