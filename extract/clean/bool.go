@@ -31,15 +31,29 @@ func Bool(s string) (bool, error) {
 	if strings.ContainsAny(s, ".,") {
 		s = groupedCount.ReplaceAllString(s, "$1$2")
 	}
+	s = asides.Replace(s)
 	if label, rest, ok := strings.Cut(s, ":"); ok {
 		if says, isPhrase := stockPhrases[strings.TrimSpace(label)]; isPhrase || stockLabels[strings.TrimSpace(label)] {
 			return readLabelled(strings.TrimSpace(rest), says || !isPhrase)
 		}
 	}
-	return readClauses(s)
+	// A cross goes with a no, and casts doubt on a yes.
+	rest := strings.TrimLeft(s, crosses)
+	value, err := readClauses(rest)
+	if value && rest != s {
+		return false, errUnknownPhrase
+	}
+	return value, err
 }
 
-var groupedCount = regexp.MustCompile(`(\d)[.,](\d{3})`)
+const crosses = "✗✘×❌"
+
+var (
+	groupedCount = regexp.MustCompile(`(\d)[.,](\d{3})`)
+
+	// asides drops plural endings, and the French "plus" before a count. Elsewhere it means "no longer".
+	asides = strings.NewReplacer("(s)", "", "(n)", "", "plus que ", "", "plus de ", "")
+)
 
 // readLabelled reads what follows "In stock:" or "Sold out:". yes is what a yes means there.
 func readLabelled(s string, yes bool) (bool, error) {
@@ -96,7 +110,7 @@ func clauseWords(clause string) (words []string, count quantity) {
 	}
 	// Crosses and question marks change the meaning, so they stay, as words that nothing matches.
 	return strings.FieldsFunc(clause, func(r rune) bool {
-		return !isWordRune(r) && !strings.ContainsRune("?✗✘×❌", r) || unicode.Is(unicode.Variation_Selector, r)
+		return !isWordRune(r) && !strings.ContainsRune("?"+crosses, r) || unicode.Is(unicode.Variation_Selector, r)
 	}), count
 }
 
@@ -124,7 +138,10 @@ var answers = wordTable(map[bool]string{
 var stockPhrases = wordTable(map[bool]string{
 	true: "instock instoreonly onlineonly limitedavailability " +
 		"in_stock available available_now available_online in_stock_online back_in_stock low_stock low_in_stock limited_stock " +
-		"limited_availability few_left last_one ready_to_ship on_hand in_store_only online_only " +
+		"limited_availability few_left last_one ready_to_ship on_hand in_store_only online_only stock_available few_in_stock " +
+		"plenty_in_stock almost_gone almost_sold_out in_stock_and_ready_to_ship in_stock_for_delivery " +
+		"ab_lager ab_lager_lieferbar wenige_verfügbar wenige_auf_lager stock_disponible hay_stock últimas_unidades_en_stock " +
+		"ultimi_pezzi pronta_entrega finns_i_lager " +
 		"auf_lager am_lager an_lager lagernd vorrätig lieferbar verfügbar erhältlich versandfertig " +
 		"en_stock disponible disponibles stock_limité en_existencia en_existencias hay_existencias últimas_unidades " +
 		"disponibile disponibili disponibilità_immediata in_magazzino em_estoque em_stock disponível disponíveis " +
@@ -136,6 +153,10 @@ var stockPhrases = wordTable(map[bool]string{
 		"out_of_stock out_stock oos not_in_stock no_stock sold_out sold unavailable not_available no_longer_available " +
 		"no_longer_in_stock none_left back_order on_backorder backordered available_on_backorder pre_order " +
 		"available_for_pre_order available_for_preorder coming_soon available_soon back_soon in_stock_soon made_to_order " +
+		"no_stock_available out_of_stock_and_unavailable out_of_print notify_me_when_available email_when_available " +
+		"email_me_when_available bald_verfügbar rupture rupture_temporaire plus_disponible plus_en_stock n_est_plus_disponible " +
+		"bientôt_disponible sur_commande no_hay_stock non_più_disponibile fora_de_stock niet_meer_leverbaar tillfälligt_slut " +
+		"brak нет_в_продаже 일시품절 暂时缺货 " +
 		"ausverkauft vergriffen nicht_auf_lager nicht_lagernd nicht_vorrätig nicht_lieferbar nicht_verfügbar nicht_erhältlich " +
 		"nicht_mehr_lieferbar nicht_mehr_verfügbar vorbestellen vorbestellbar " +
 		"épuisé épuisée stock_épuisé rupture_de_stock en_rupture_de_stock en_rupture hors_stock indisponible non_disponible " +
@@ -154,10 +175,10 @@ var (
 		"disponibilidad disponibilità disponibilidade beschikbaarheid dostępność наличие")
 
 	// stockFillers leave a phrase's meaning as it is.
-	stockFillers = wordSet("only just currently temporarily this item items product is unit units pcs pieces more than over last " +
-		"nur sofort derzeit zurzeit aktuell momentan leider artikel stück mehr als plus que actuellement temporairement " +
+	stockFillers = wordSet("only just currently temporarily this item items product is unit units pcs pieces more than over last now very online " +
+		"nur sofort derzeit zurzeit aktuell momentan leider artikel stück mehr als wieder exemplaire exemplaires derniers actuellement temporairement " +
 		"produit article articles pièces il ne solo sólo unidades producto temporalmente pezzi attualmente prodotto apenas " +
-		"produto direct tijdelijk stuks produkt szt ks st шт товар временно 点")
+		"subito produto direct ruim chwilowo tijdelijk stuks produkt szt ks st шт товар временно 点")
 
 	// remainWords say, beside a count, that there are that many to be had.
 	remainWords = wordSet("left remaining noch übrig reste restant restants quedan queda restam rimasti nog kvar осталось 残り 仅剩")

@@ -32,6 +32,13 @@ func (c *clock) read(tokens cursor) int {
 			c.hour = 12
 		}
 		return 1
+	case !c.hasTime && c.half == 0 && leadingHalves[t.text] != 0 && len(tokens) > 1:
+		used := c.readTime(tokens[1:])
+		if used == 0 {
+			return 0
+		}
+		c.half = leadingHalves[t.text]
+		return used + 1
 	case c.hasTime && c.half == 0 && halves[t.text] != 0:
 		c.half = halves[t.text]
 		return 1
@@ -45,7 +52,10 @@ func (c *clock) read(tokens cursor) int {
 	return 0
 }
 
-var halves = wordTable(map[int]string{1: "am a.m a._m", 2: "pm p.m p._m"})
+var (
+	halves        = wordTable(map[int]string{1: "am a.m a._m", 2: "pm p.m p._m"})
+	leadingHalves = wordTable(map[int]string{1: "오전 午前", 2: "오후 午後"}) // before the time
+)
 
 func (c *clock) readTime(tokens cursor) (used int) {
 	hour, next := tokens[0], tokens.peek(1)
@@ -61,7 +71,8 @@ func (c *clock) readTime(tokens cursor) (used int) {
 		c.minute, used = next.value, 2
 	case next.text == "h" && len(tokens.peek(2).text) == 2 && tokens.peek(2).joined(0):
 		c.minute, used = tokens[2].value, 3
-	case (next.text == "時" || next.text == "时") && tokens.peek(2).number && tokens.peek(3).text == "分":
+	case (next.text == "時" || next.text == "时") && tokens.peek(2).number && tokens.peek(3).text == "分",
+		next.text == "시" && tokens.peek(2).number && tokens.peek(3).text == "분":
 		c.minute, used = tokens[2].value, 4
 	case closes(1) && hour.mark != '.' && hour.mark != '/':
 		used = 1

@@ -63,7 +63,8 @@ func dateWord(s string) (word string, size int) {
 
 // datePhrases are listed by their first word.
 var datePhrases = map[string][]string{
-	"a": {"a.m", "a. m"}, "p": {"p.m", "p. m"}, "il": {"il y a"}, "from": {"from now"}, "just": {"just now"},
+	"a": {"a.m", "a. m", "a moment ago", "a few seconds ago"}, "moments": {"moments ago"}, "gerade": {"gerade eben"},
+	"p": {"p.m", "p. m"}, "il": {"il y a"}, "from": {"from now"}, "just": {"just now"},
 	"aujourd": {"aujourd'hui"}, "avant": {"avant-hier"}, "dentro": {"dentro de"},
 }
 

@@ -98,6 +98,8 @@ func (r *reading) unnatural(seq sequence) bool {
 		endsCapitals := unicode.IsUpper(before) && !unicode.IsLetter(after) && strings.ContainsRune("’”“»…—®\u00a0", trails[0])
 		possessive := trails[0] == '’' && after == 's' && !unicode.IsLetter(r.at(seq.end+1))
 		return !endsCapitals && !possessive
+	case r.page == western && seq.meant == 'Œ' && !unicode.IsLetter(before) && (after == 'u' || after == 'i'): // Œuf, Œil
+		return true
 	case !unicode.IsLetter(lead) || lead == 'ƒ':
 		return r.symbolInWord(seq)
 	case isASCIILetter(before) && seq.meant >= 0x400 && seq.meant < 0x1e00:
@@ -129,6 +131,12 @@ func (r *reading) oddTrails(lead rune, trails []rune, after rune) bool {
 func (r *reading) symbolInWord(seq sequence) bool {
 	lead, trail := r.text[seq.start], r.text[seq.start+1]
 	before, after := r.at(seq.start-1), r.at(seq.end)
+	if seq.meant >= 0x1ea0 && seq.meant <= 0x1ef9 { // Vietnamese
+		return unicode.IsLetter(before) || unicode.IsLetter(after)
+	}
+	if (lead == '√' || lead == '¬') && (unicode.Is(unicode.Latin, trail) || strings.ContainsRune("†®©™", trail)) {
+		return true // no formula takes the root or the negation of these
+	}
 	if seq.meant >= 0x250 || unicode.IsPunct(lead) && lead != '»' || unicode.IsSpace(lead) {
 		return false
 	}

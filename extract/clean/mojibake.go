@@ -26,6 +26,8 @@ const (
 	dos      = 8
 
 	maxLayers = 5
+
+	apple = '\uf8ff' // the first byte of an emoji, in MacRoman
 )
 
 // A role has a bit for each code page in which a character is the first, or a later, byte of UTF-8.
@@ -117,6 +119,8 @@ func screen(s string) (suspects uint16, hasControls bool) {
 			hasControls = hasControls || r < 0xa0 && r != 0x85 // which is a true line break too
 		} else if r == ' ' && (previous == 'Ã' || previous == 'Â') || r == '\ufffd' {
 			now.trail = 1 << western
+		} else if r == apple {
+			now.lead = 1 << macRoman
 		}
 		suspects |= lead & now.trail
 		lead, previous = now.lead, r

@@ -131,16 +131,13 @@ func (f *figure) readOn(s string, l *Locale) error {
 	return f.readSmallChange(s[f.end:], l)
 }
 
-// readCents reads decimals that markup or habit has set apart: 19⁹⁹, 50,- and "392. 00".
+// readCents reads decimals that markup or habit has set apart: 19⁹⁹, 50,-, "392 . 00" and 34:90 kr.
 func (f *figure) readCents(s string, l *Locale) error {
 	after := s[f.end:]
-	rest := after
-	if rest[0] == '.' || rest[0] == ',' || rest[0] == ':' {
-		rest = rest[1:]
-	}
-	marked := len(rest) < len(after)
-	rest = strings.TrimPrefix(rest, " ")
+	rest, marked := cutMark(after)
 	raised, size := raisedDigits(rest)
+	mayBeCents := skipDigits(rest, 0) == 2 && (f.start == 0 || f.prefixSize > 0) && endsPrice(rest[2:], l)
+	isTime := strings.Contains(after[:len(after)-len(rest)], ":") && (len(after) > len(rest)+1 || f.prefixSize == 0 && len(rest) == 2)
 	switch {
 	case len(raised) == 1 && (raised != "9" || !f.showsDecimals()): // a footnote; fuel has a raised 9
 		f.end = len(s) - len(rest) + size
@@ -151,15 +148,24 @@ func (f *figure) readCents(s string, l *Locale) error {
 		f.cents = raised
 	case marked && strings.HasPrefix(rest, "-") && skipDigits(rest, 1) == 1:
 		size = len(rest) - len(strings.TrimLeft(rest, "-"))
-	case marked && after[0] != ':' && skipDigits(rest, 0) == 2 && (f.start == 0 || f.prefixSize > 0) && endsPrice(rest[2:], l):
+	case marked && mayBeCents && !isTime:
 		f.cents, size = rest[:2], 2
-	case !marked && skipDigits(rest, 0) == 2 && endsPrice(rest[2:], l) && (f.start == 0 || f.prefixSize > 0):
+	case !marked && mayBeCents:
 		return ambiguous(fmt.Sprintf("%q may be the cents of %q, or another number; narrow the selector", rest[:2], f.text))
 	default:
 		return refuseFraction(after)
 	}
 	f.hasCents, f.end = true, len(s)-len(rest)+size
 	return nil
+}
+
+// cutMark skips a point, comma or colon at the start of s, and a space on either side of it.
+func cutMark(s string) (rest string, marked bool) {
+	rest = strings.TrimPrefix(s, " ")
+	if rest == "" || rest[0] != '.' && rest[0] != ',' && rest[0] != ':' {
+		return rest, false
+	}
+	return strings.TrimPrefix(rest[1:], " "), true
 }
 
 // raisedDigits returns the superscript digits that s starts with, as ASCII, and their length in s.
@@ -188,11 +194,14 @@ func (f *figure) readCentsAfterSymbol(s string) {
 	}
 	after := s[f.end+f.suffixSize:]
 	rest := strings.TrimPrefix(after, " ")
+	if len(rest) == len(",99") && rest[0] == ',' {
+		rest = rest[1:]
+	}
 	cents, size := raisedDigits(rest)
 	if size == 0 {
 		n, ok := nextNumeral(rest, 0)
 		touchesBoth := len(rest) == len(after) && s[f.end] != ' '
-		standsAlone := ok && len(rest) < len(after) && slices.Contains([]string{"", "TTC", "HT"}, strings.Trim(rest[n.end:], " *"))
+		standsAlone := ok && len(rest) < len(after) && slices.Contains([]string{"", "TTC", "HT", "cents", "коп"}, strings.Trim(rest[n.end:], " *."))
 		if !ok || n.start > 0 || !touchesBoth && !standsAlone {
 			return
 		}
@@ -212,7 +221,7 @@ func (f *figure) readSmallChange(after string, l *Locale) error {
 		f.suffix, _ = lookUp("$", l)
 	case word == "pence", word == "p" && l.currency == "GBP":
 		f.suffix = symbol{code: "GBP"}
-	case word == "cent", word == "cents", word == "centimes":
+	case word == "cent", word == "cents", word == "centimes", word == "коп":
 	case (word == "p" || word == "c" || word == "ct") && f.marks == 0 && len(f.text) <= 2:
 		return ambiguous(fmt.Sprintf("%q after the amount may mean hundredths; set `locale:`, or pick the amount with `capture:`", word))
 	default:
@@ -233,7 +242,7 @@ func shareSymbols(figures []figure, s string) {
 		touchesLeft, touchesRight := gap[0] != ' ', gap[len(gap)-1] != ' '
 		counts := !right.showsDecimals() && firstWord(strings.TrimPrefix(s[right.end:], " ")) != ""
 		switch {
-		case strings.HasSuffix(gap, "-"):
+		case strings.HasSuffix(gap, "-"), left.showsDecimals() && len(left.tail()) == 2 && left.prefixSize == 0 && touchesRight && len(right.text) == 1: // perhaps a footnote
 		case touchesRight && !touchesLeft, left.prefixSize > 0 && touchesLeft == touchesRight && right.suffixSize == 0 && !counts:
 			left.suffix, left.suffixSize = symbol{}, 0
 		case right.suffixSize > 0, counts, touchesLeft && !touchesRight:
@@ -255,11 +264,23 @@ func dropBare(figures []figure, s string) ([]figure, error) {
 		if outside && rangeWords[strings.ToLower(strings.TrimSpace(s[left.end:right.start]))] {
 			return nil, twoPrices(left, right)
 		}
+		if mayBeOne(left, right, s) {
+			return nil, ambiguous(fmt.Sprintf("%q may be one number or two; pick the price with `capture:`", s[left.start:right.end]))
+		}
 	}
 	if !anyPriced {
 		return figures, nil
 	}
 	return slices.DeleteFunc(figures, func(f figure) bool { return !f.hasCurrency() }), nil
+}
+
+// mayBeOne reports two figures that may be one number with a space at its separator, as in "1. 299,00".
+func mayBeOne(left, right *figure, s string) bool {
+	digits, marked := cutMark(s[left.end:])
+	size := skipDigits(digits, 0)
+	counts := right.suffixSize == 0 && counted[strings.ToLower(firstWord(strings.TrimPrefix(s[right.end:], " ")))]
+	return marked && !strings.Contains(s[left.end:right.start], ": ") && !left.showsDecimals() && !left.hasCents && !counts &&
+		(size == 3 || size == 2 && right.lastAt == 0)
 }
 
 func (f *figure) hasCurrency() bool { return f.priced() || f.prefix != symbol{} }
@@ -293,44 +314,3 @@ func (a symbol) placesFor(power int) int {
 	}
 	return a.places()
 }
-
-// checkSetting refuses a figure whose surroundings suggest that it is something else than it seems.
-func (f *figure) checkSetting(before, after string) error {
-	if strings.TrimSpace(before[:len(before)-f.prefixSize]) == "(" && strings.TrimSpace(after[f.suffixSize:]) == ")" {
-		return ambiguous("an amount in brackets is negative in accounts, and an aside elsewhere; pick it with `capture:`")
-	}
-	if f.hasCents || f.suffixSize > 0 || f.prefixSize > 0 && f.last != ' ' {
-		return nil
-	}
-	next := strings.ToLower(firstWord(strings.TrimLeft(after, " ")))
-	if f.prefixSize > 0 {
-		if next != "" && (counted[next] || after[0] != ' ') { // $5 100ml
-			return ambiguous(fmt.Sprintf("%q may be one number or two; pick the price with `capture:`", f.text))
-		}
-		return nil
-	}
-	previous := strings.ToLower(lastWord(strings.TrimRight(before, " .:")))
-	words := len(strings.FieldsFunc(before+" "+after, func(r rune) bool { return !isWordRune(r) && r != '.' }))
-	// One word beside a number is most often a currency that no table has.
-	labelled := f.showsDecimals() || priceLabels[previous] || priceLabels[next]
-	if counted[next] || counted[previous] || words > 1 && !labelled {
-		return unreadable(fmt.Sprintf("%q has no currency, and the words around it are not those of a price; if it is one, pick it with `capture:`", f.text))
-	}
-	return nil
-}
-
-func wordSet(list string) map[string]bool { return wordTable(map[bool]string{true: list}) }
-
-var (
-	rangeWords = wordSet("- ~ 〜 to bis à a al até tot till til do до")
-
-	// capitalWords are codes that also follow a price as plain words: "£5 ALL SIZES".
-	capitalWords = wordSet("ALL TOP TRY PEN CUP MAD GEL SOS BOB AMD PHP MOP BAM")
-
-	priceLabels = wordSet("price cost from only now each inc incl ex excl per preis ab nur inkl prix ttc ht dès precio desde " +
-		"preço prezzo da prijs vanaf pris fra från cena od цена ціна от від fiyat harga giá 価格 价格 가격")
-
-	counted = wordSet("left sold available item items pcs pc pieces units pack colours colors sizes offers options results " +
-		"rated rating reviews review ratings stars points days day weeks months years hours kg g ml oz lb cm mm m km gb x off " +
-		"sku code id no ref qty size model page stück stk farben tage bewertungen avis jours pièces шт 件 個")
-)

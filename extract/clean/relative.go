@@ -130,7 +130,7 @@ var relativeWords = wordTable(map[term]string{
 
 	{termDay, -2}: "vorgestern avant-hier anteayer anteontem eergisteren позавчера 一昨日 前天",
 	{termDay, -1}: "yesterday gestern hier ayer ieri ontem gisteren wczoraj вчера dün 昨日 昨天 어제",
-	{termDay, 0}:  "today now just_now heute aujourd'hui hoy oggi hoje vandaag dzisiaj dziś сегодня bugün 今日 今天 오늘",
+	{termDay, 0}:  "today now just_now a_moment_ago a_few_seconds_ago moments_ago gerade_eben heute aujourd'hui hoy oggi hoje vandaag dzisiaj dziś сегодня bugün 今日 今天 오늘",
 	{termDay, 1}:  "tomorrow morgen demain mañana domani amanhã jutro завтра yarın 明日 明天 내일",
 
 	{termSeconds, 1}: "s sec secs second seconds sekunde sekunden seconde secondes seconden segundo segundos secondo secondi " +

@@ -39,6 +39,10 @@ func TestText(t *testing.T) {
 		{"mends a no-break space that was trimmed", "alta qualitÃ", "alta qualità"},
 		{"keeps Portuguese às whole", "aberto Ã s segundas", "aberto às segundas"},
 		{"restores a closing quote that lost a byte", "the â€œbestâ€? kettle", "the “best” kettle"},
+		{"mends MacRoman at a word's start", "√áa va ¬© 2026", "Ça va © 2026"},
+		{"mends an emoji in MacRoman", "tea \uf8ffüçµ", "tea 🍵"},
+		{"mends Vietnamese in MacRoman", "Vi·ªát Nam", "Việt Nam"},
+		{"mends a capital ligature", "Å’uf de caille", "Œuf de caille"},
 		{"mends surrogate pairs", "tea í\u00a0¼í½µ", "tea 🍵"},
 		{"reads Latin-1 controls as windows-1252", "it\u0092s \u00805", "it’s €5"},
 	} {

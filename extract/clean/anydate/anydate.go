@@ -31,13 +31,17 @@ var (
 
 	// The parser reads one end of a range, a week number as a month, and drops the 30 of "2 h 30".
 	timeRange = regexp.MustCompile(`(?i)\pN:\pN\pN ?([ap]\.?m\.?)?( ?[–—~] ?| - | to | bis )\pN\pN?:\pN\pN|(^|[^:\pN])\pN\pN?:\pN\pN-\pN\pN?:`)
+	dayRange  = regexp.MustCompile(`^\PN*\pN\pN?(\.|st|nd|rd|th)? ?([-–—~&]|to|and|bis|und|au|et|al) ?\pN\pN?(\.|st|nd|rd|th)?,? \PN*\pN{4}`)
 	isoWeek   = regexp.MustCompile(`\d-?W\d\d`)
 	spanRange = regexp.MustCompile(`\pN ?[-–~/] ?\pN|(?i:\d ?h ?\d\d?$)`)
 )
 
+// koreanPM is a word that the parser drops.
+const koreanPM = "오후"
+
 // ReadDate reads s in the locale's language or English; with no locale, in any language.
 func (*Reader) ReadDate(s string, l *clean.Locale, now time.Time) (clean.Time, error) {
-	if !strings.ContainsFunc(s, unicode.IsLetter) || timeRange.MatchString(s) || isoWeek.MatchString(s) {
+	if !strings.ContainsFunc(s, unicode.IsLetter) || timeRange.MatchString(s) || dayRange.MatchString(s) || isoWeek.MatchString(s) || strings.Contains(s, koreanPM) {
 		return clean.Time{}, clean.ErrUnreadable
 	}
 	config := dateparser.Configuration{CurrentTime: now}
