@@ -21,6 +21,15 @@ type Line struct {
 
 // AppendLine appends the row to dst as a dataset line, with its newline.
 func (t *Table) AppendLine(dst []byte, row *Row, run, key string) []byte {
+	dst = appendString(t.AppendFields(dst, row), row.URL)
+	dst = row.FetchedAt.UTC().AppendFormat(append(dst, `,"_fetched_at":"`...), time.RFC3339)
+	dst = appendString(append(dst, `","_run":`...), run)
+	dst = appendString(append(dst, `,"_key":`...), key)
+	return append(dst, "}\n"...)
+}
+
+// AppendFields appends how every line with the row's values begins, up to the value of _url.
+func (t *Table) AppendFields(dst []byte, row *Row) []byte {
 	dst = append(dst, '{')
 	for i := range t.Columns {
 		column, value := &t.Columns[i], &row.Values[i]
@@ -37,11 +46,7 @@ func (t *Table) AppendLine(dst []byte, row *Row, run, key string) []byte {
 			dst = append(appendString(dst, value.Currency), ',')
 		}
 	}
-	dst = appendString(append(dst, `"_url":`...), row.URL)
-	dst = row.FetchedAt.UTC().AppendFormat(append(dst, `,"_fetched_at":"`...), time.RFC3339)
-	dst = appendString(append(dst, `","_run":`...), run)
-	dst = appendString(append(dst, `,"_key":`...), key)
-	return append(dst, "}\n"...)
+	return append(dst, `"_url":`...)
 }
 
 func appendValue(dst []byte, v *Value, t Type) []byte {

@@ -113,6 +113,10 @@ func (a *addition) decide() (_ Outcome, err error) {
 	if own == nil {
 		return a.addNewKey()
 	}
+	if own.run != a.run && a.repeats(own, a.row) {
+		a.see(own, byItself)
+		return Unchanged, nil
+	}
 	stored, err := a.read(own)
 	if err != nil {
 		return 0, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -172,6 +173,17 @@ func (x *index) read(e *entry) (*extract.Line, error) {
 	}
 	e.line = &line
 	return e.line, nil
+}
+
+// repeats reports whether an entry's version has the row's values letter for
+// letter, which is quicker than to parse it. It leaves any error to read.
+func (x *index) repeats(e *entry, row *extract.Row) bool {
+	if e.line != nil {
+		return false
+	}
+	data, err := x.file.read(e.offset, e.length)
+	x.value = x.table.AppendFields(x.value[:0], row)
+	return err == nil && bytes.HasPrefix(data, x.value) && xxh3.Hash(bare(data)) == e.lineHash
 }
 
 // distrust makes the next Open rebuild the index, even if the edit kept the

@@ -13,7 +13,7 @@ import (
 // already. One GOGC cannot do both: it collects a small heap too often, or doubles a large one.
 const (
 	heapTarget              = 100 << 20
-	exportHeapTarget        = 60 << 20 // its libraries keep much outside the heap
+	bulkHeapTarget          = 75 << 20 // for import and export, which keep much outside the heap
 	leastGrowth, mostGrowth = 40, 400  // percent
 )
 

@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/store"
@@ -16,6 +18,16 @@ import (
 
 // rowGroupBytes is about how much text goes into a row group, which is built in memory.
 const rowGroupBytes = 4 << 20
+
+// smallZstd encodes with a window to suit a page. parquet-go's own keeps 16 MB for each of several encoders.
+type smallZstd struct {
+	compress.Codec
+	encoder *zstd.Encoder
+}
+
+func (z *smallZstd) Encode(dst, src []byte) ([]byte, error) {
+	return z.encoder.EncodeAll(src, dst[:0]), nil
+}
 
 // An orderedGroup keeps the site file's order, where parquet.Group sorts by name.
 type orderedGroup struct {
@@ -90,10 +102,15 @@ func writeParquet(ctx context.Context, w *bufio.Writer, sheets []*sheet) error {
 	if err := h.survey(ctx); err != nil {
 		return err
 	}
-	writer := parquet.NewWriter(w, parquetSchema(h), parquet.Compression(&parquet.Zstd),
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20), zstd.WithZeroFrames(true))
+	if err != nil {
+		return err
+	}
+	codec := &smallZstd{&parquet.Zstd, encoder}
+	writer := parquet.NewWriter(w, parquetSchema(h), parquet.Compression(codec),
 		parquet.DefaultEncodingFor(parquet.ByteArray, &parquet.Plain)) // which every reader knows
 	rows, size := make([]parquet.Row, 1), 0
-	err := h.each(ctx, func(_ *store.Version, cells []cell) error {
+	err = h.each(ctx, func(_ *store.Version, cells []cell) error {
 		row := slices.Delete(rows[0], 0, len(rows[0]))
 		for i, v := range cells {
 			c := &h.columns[i]
