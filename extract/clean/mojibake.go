@@ -114,12 +114,13 @@ func screen(s string) (suspects uint16, hasControls bool) {
 	var previous rune
 	for _, r := range s {
 		var now role
-		if r >= 0x80 && int(r) < len(roles) {
+		switch {
+		case r >= 0x80 && int(r) < len(roles):
 			now = roles[r]
 			hasControls = hasControls || r < 0xa0 && r != 0x85 // which is a true line break too
-		} else if r == ' ' && (previous == 'Ã' || previous == 'Â') || r == '\ufffd' {
+		case r == ' ' && (previous == 'Ã' || previous == 'Â'), r == '\ufffd':
 			now.trail = 1 << western
-		} else if r == apple {
+		case r == apple:
 			now.lead = 1 << macRoman
 		}
 		suspects |= lead & now.trail

@@ -122,7 +122,7 @@ func (h head) checkText() error {
 		return errors.New("this is a workbook or a zip file; save the sheet as CSV, or unpack it")
 	case strings.HasPrefix(h.text, "\x1f"):
 		return errors.New("this is a gzip file; unpack it, or pipe it in: gunzip -c FILE | crawl import SITE -")
-	case strings.Contains(h.text[:min(len(h.text), 64)], "\x00"):
+	case strings.Count(h.text[:min(len(h.text), 64)], "\x00") > 2: // a stray one is only dirt in a cell
 		return errors.New("this is not text in the expected encoding; save it as UTF-8, or name its `encoding:`, such as utf-16le")
 	}
 	return nil

@@ -71,6 +71,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		{"inches and a quotation", "name,unit_price\n27\" tray,4\n\"Blue\" mug,5\n", `27" tray=4 "Blue" mug=5`},
 		{"shielded cells", "name,unit_price\n=\"007\",'-4\n", "007=-4"},
 		{"one column has no delimiter", "unit_price\n1,50\n", "=1,50"},
+		{"a stray NUL", "name,unit_price\nm\x00ug,4\n", "m\x00ug=4"},
 		{"an empty file", "", ""},
 	})
 }
@@ -86,7 +87,7 @@ func TestBrokenTables(t *testing.T) {
 		{"no header", "mug,4\ncup,5\n", "[no header"},
 		{"a column twice", "Name,NAME,unit_price\n", "[line 1: columns 1"},
 		{"a workbook", "PK\x03\x04", "[this is a workbook"},
-		{"UTF-16 without a mark", "n\x00a\x00", "[this is not text"},
+		{"UTF-16 without a mark", "n\x00a\x00m\x00e\x00", "[this is not text"},
 	})
 }
 
