@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
 	"github.com/gatecrawl/gatecrawl/gate"
 	"github.com/gatecrawl/gatecrawl/sites"
@@ -24,6 +26,9 @@ const (
 	// A host that serves other pages meanwhile is only asking for a slower
 	// pace, so this many of its 429s cost a page none of its retries.
 	freeThrottles = 8
+
+	// A wait this long is logged, or it would look like a hang.
+	noticeableWait = 3 * time.Second
 )
 
 // A courier gets a task to its final result. Scope, robots.txt and the host's
@@ -33,6 +38,7 @@ type courier struct {
 	options fetch.Options
 	visitor Visitor
 	hosts   *hosts
+	log     *zap.Logger
 	backoff time.Duration // before the first retry
 
 	sent, retried, paid atomic.Int64
@@ -48,8 +54,11 @@ type origin struct {
 	robotsFile
 }
 
-func newCourier(plan *sites.Plan, visitor Visitor, hosts *hosts) *courier {
-	return &courier{inScope: plan.InScope, options: plan.Fetch, visitor: visitor, hosts: hosts, backoff: firstBackoff, origins: map[string]*origin{}}
+func newCourier(plan *sites.Plan, visitor Visitor, hosts *hosts, log *zap.Logger) *courier {
+	return &courier{
+		inScope: plan.InScope, options: plan.Fetch, visitor: visitor, hosts: hosts, log: log,
+		backoff: firstBackoff, origins: map[string]*origin{},
+	}
 }
 
 // close lifts the site's limits from the hosts that it shares.
@@ -144,6 +153,9 @@ func (c *courier) send(ctx context.Context, h *host, e *errand) (*Result, time.D
 func (c *courier) retryIn(h *host, e *errand, r *Result) time.Duration {
 	retries := *c.options.Retries
 	state := h.failed(time.Now(), e, r, retries)
+	if state.paused && r.RetryAfter >= noticeableWait && r.RetryAfter <= longestPause {
+		c.log.Info("waiting, as the host asks with Retry-After", zap.String("url", r.URL), zap.Duration("for", r.RetryAfter))
+	}
 	othersServed := e.failures > 0 && state.answers > e.answers
 	e.failures, e.answers = e.failures+1, state.answers
 	switch {
@@ -169,6 +181,9 @@ func (c *courier) redirect(e *errand, r *Result) (refusal string) {
 	_, hostName := splitOrigin(r.Location)
 	if e.hops++; e.hops > maxRedirects {
 		return fmt.Sprintf("more than %d redirects", maxRedirects)
+	}
+	if !strings.HasPrefix(r.Location, "http://") && !strings.HasPrefix(r.Location, "https://") {
+		return "redirected to something that is not a web address"
 	}
 	if !c.inScope(r.Location) {
 		return fmt.Sprintf("redirected to %s, which is outside the site's hosts; add it to hosts if it belongs", hostName)

@@ -12,6 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
 	"github.com/gatecrawl/gatecrawl/gate"
 )
@@ -71,7 +73,7 @@ func fakeCourier(v Visitor, shared *hosts, o fetch.Options) *courier {
 	}
 	return &courier{
 		inScope: func(url string) bool { return strings.HasPrefix(url, fakeSite) }, options: o.WithDefaults(),
-		visitor: v, hosts: shared, backoff: firstBackoff, origins: map[string]*origin{},
+		visitor: v, hosts: shared, log: zap.NewNop(), backoff: firstBackoff, origins: map[string]*origin{},
 	}
 }
 
@@ -249,6 +251,7 @@ func TestRobots(t *testing.T) {
 		{"a forbidden file allows all", func(int) *Result { return withStatus(403) }, "/page", true, ""},
 		{"a disallowed page is skipped", func(int) *Result { return file("User-agent: *\nDisallow: /page") }, "/page", false, "skipped"},
 		{"a redirect is checked too", func(int) *Result { return file("User-agent: *\nDisallow: /page") }, "/moved", false, "redirected to a page that robots.txt disallows"},
+		{"a delay of a day is not waited out", func(int) *Result { return file("User-agent: *\nCrawl-delay: 86400") }, "/page", false, "24h0m0s between requests"},
 		{"a server error holds the host", func(int) *Result { return withStatus(503) }, "/page", false, "robots.txt could not be read"},
 		{"a server error is outlasted", func(nth int) *Result { return withStatus(map[bool]int{true: 500, false: 404}[nth < 7]) }, "/page", true, ""},
 	} {
@@ -300,6 +303,7 @@ func TestRedirects(t *testing.T) {
 		{"once to itself, as after setting a cookie", fakeSite + "/", 1, "", 2},
 		{"ten are followed", fakeSite + "/", 10, "", 11},
 		{"a loop ends", fakeSite + "/", 100, "more than 10 redirects", 11},
+		{"nor the web", "mailto:ann@shop.test", 1, "not a web address", 1},
 		{"none leaves the scope", "http://other.test/", 1, "other.test, which is outside", 1},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

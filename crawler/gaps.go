@@ -58,9 +58,13 @@ func (r *run) noteOutside(link string) {
 	}
 }
 
-// warnOutside speaks up when the scope may be why a crawl found so little.
-func (r *run) warnOutside() {
-	if r.outside > 0 && r.report.Rows.Extracted == 0 {
+// explainNoRows speaks up when the site file may be why a crawl found nothing.
+func (r *run) explainNoRows() {
+	switch pages := r.report.Pages; {
+	case r.report.Rows.Extracted > 0:
+	case r.outside == 0 && r.drawn == 0 && pages.Fetched > 0 && pages.Skipped == 0 && r.report.Status != Interrupted:
+		r.warn("the sitemaps name no page to crawl; check their url and url_pattern")
+	case r.outside > 0:
 		r.warn(fmt.Sprintf("%d links were not followed, because they lead outside the site's hosts, as to %s; add that to hosts if it belongs", r.outside, r.outsideHost))
 	}
 }

@@ -18,7 +18,7 @@ const (
 	outageGap      = 250 * time.Millisecond
 	outagePatience = 5 * time.Second
 
-	// longestPause is the longest Retry-After that is waited out.
+	// longestPause is the longest Retry-After or Crawl-delay that is waited out.
 	longestPause = 10 * time.Minute
 )
 
@@ -153,6 +153,7 @@ func (h *host) answered() {
 // A condition is how a host stands after a failure.
 type condition struct {
 	answers int
+	paused  bool // the failure began a pause
 	out     bool // every page is failing
 	givenUp bool // and has been for longer than the site's retries allow
 }
@@ -170,10 +171,11 @@ func (h *host) failed(now time.Time, e *errand, r *Result, retries int) conditio
 	} else if e.failures == 0 {
 		t.pages++
 	}
+	paused := r.RetryAfter > 0 && now.After(h.pausedUntil)
+	if paused {
+		t.pauses++
+	}
 	if until := now.Add(r.RetryAfter); r.RetryAfter > 0 && until.After(h.pausedUntil) {
-		if now.After(h.pausedUntil) {
-			t.pauses++
-		}
 		h.pausedUntil = until
 	}
 	out := t.pages >= outageStreak
@@ -182,7 +184,7 @@ func (h *host) failed(now time.Time, e *errand, r *Result, retries int) conditio
 		h.slowdown, h.slowedAt = min(max(2*h.slowdown, firstSlowdown), slowestGap), now
 	}
 	patient := now.Sub(t.since) < time.Duration(retries)*outagePatience || (t.pauses > 0 && t.pauses <= retries)
-	return condition{answers: h.answers, out: out, givenUp: out && !patient}
+	return condition{answers: h.answers, paused: paused, out: out, givenUp: out && !patient}
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

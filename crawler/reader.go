@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"go.uber.org/zap"
+
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/sites"
@@ -24,7 +26,7 @@ func NewReader(plan *sites.Plan, wrap FetcherFunc) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{local: local, courier: newCourier(plan, local, newHosts())}, nil
+	return &Reader{local: local, courier: newCourier(plan, local, newHosts(), zap.NewNop())}, nil
 }
 
 // Close releases connections, and any browser.

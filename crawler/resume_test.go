@@ -3,6 +3,8 @@ package crawler
 import (
 	"errors"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +56,31 @@ func TestWhenANewPassBegins(t *testing.T) {
 			}
 			r.expectAll(shop)
 		})
+	}
+}
+
+func TestRowsTakenFromAnUnfinishedRunAreFetchedAgain(t *testing.T) {
+	r, shop := shopRig(t, 150)
+	r.interruptAfter(140)
+	if err := os.Truncate(filepath.Join(r.dir(), "product.jsonl"), 1000); err != nil {
+		t.Fatal(err)
+	}
+	// Another command, such as an export, is the first to notice.
+	s, err := store.Open(r.dir(), r.plan().Datasets(), store.Options{})
+	if err != nil || s.Close() != nil {
+		t.Fatal(err)
+	}
+	second := r.interruptAfter(50)
+	if third := r.run(Finished); third.Run != second.Run {
+		t.Error("the new pass was not resumed")
+	}
+	r.expectAll(shop)
+}
+
+func TestAThrottledNextPageHalts(t *testing.T) {
+	r := newRig(t, chainSite+"\nfetch: {delay: 0s, retries: 0}", failing(fixedPages{"/": `<h1>Top</h1><a href="/2">next</a>`}, "/2", http.StatusTooManyRequests))
+	if halt := r.run(Halted).Halt; halt.Reason != gate.ReasonBlocked {
+		t.Errorf("got %+v", halt)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"go.uber.org/zap"
+
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
 	"github.com/gatecrawl/gatecrawl/crawler/fetch/robots"
 	"github.com/gatecrawl/gatecrawl/gate"
@@ -37,6 +39,8 @@ func (c *courier) askRobots(ctx context.Context, o *origin, e *errand) (*Result,
 	switch {
 	case o.rules == nil:
 		return unsent(url, o.unreachable.Outcome, "not requested, because robots.txt could not be read: "+o.unreachable.Failure), nil
+	case o.rules.Delay > longestPause:
+		return unsent(url, gate.Refused, fmt.Sprintf("not requested, because robots.txt asks for %s between requests", o.rules.Delay)), nil
 	case o.rules.Allowed(url):
 		return nil, nil
 	case e.hops > 0:
@@ -61,6 +65,11 @@ func (c *courier) fetchRobots(ctx context.Context, o *origin) error {
 		r.Body = nil
 	}
 	o.rules, o.expires = robots.Parse(r.Body, c.options.UserAgent), time.Now().Add(robotsLifetime)
-	o.host.setLimits(c, limits{c.options.Concurrency, o.rules.Delay})
+	if delay := o.rules.Delay; delay <= longestPause {
+		o.host.setLimits(c, limits{c.options.Concurrency, delay})
+		if delay >= noticeableWait && delay > *c.options.Delay {
+			c.log.Info("slowing down, as robots.txt asks with Crawl-delay", zap.String("origin", o.name), zap.Duration("delay", delay))
+		}
+	}
 	return nil
 }

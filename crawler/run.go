@@ -43,7 +43,7 @@ func Run(ctx context.Context, plan *sites.Plan, o Options) (report *Report, err 
 	defer l.store.Close() //nolint:errcheck // every commit is durable already
 
 	r := &run{
-		ledger: l, local: local, courier: newCourier(plan, local, o.Pool.hosts),
+		ledger: l, local: local, courier: newCourier(plan, local, o.Pool.hosts, l.log),
 		maxPages: cmp.Or(o.MaxPages, plan.Fetch.MaxPages), kinds: map[string]*kindState{}, digests: digests{},
 	}
 	r.courier.backoff = cmp.Or(o.backoff, firstBackoff)
@@ -105,7 +105,15 @@ func (r *run) open() error {
 	shape := r.shape()
 	resumed := r.pass.Report.Run != "" && r.pass.Report.Status != Finished
 	if resumed {
-		if why := r.pass.obstacle(shape, r.options.Fresh || r.options.Replay, len(r.store.Queues()) > 0); why != "" {
+		edited, err := r.store.Edited()
+		if err != nil {
+			return err
+		}
+		why := r.pass.obstacle(shape, r.options.Fresh || r.options.Replay, len(r.store.Queues()) > 0)
+		if why == "" && edited {
+			why = "a dataset was moved or changed, so it may lack rows of the unfinished run"
+		}
+		if why != "" {
 			r.log.Info("beginning a new pass: " + why)
 			resumed = false
 		}
@@ -215,7 +223,7 @@ func (r *run) checkpoint() error {
 func (r *run) close(cause error) (*Report, error) {
 	r.report.Status = statusOf(cause)
 	r.report.Whole = cause == nil && r.whole() && !r.pass.Lost
-	r.warnOutside()
+	r.explainNoRows()
 	var err error
 	if halt, ok := errors.AsType[*gate.Halt](cause); ok {
 		r.pass.NewPass, r.report.Halt = halt.NewPass, halt

@@ -93,6 +93,35 @@ func TestAnEndlessChainEnds(t *testing.T) {
 	}
 }
 
+func TestATrapOfManyRelativeLinksEnds(t *testing.T) {
+	r := newRig(t, chainSite, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		fmt.Fprintf(w, `<h1>%s</h1><a href="a/"></a><a href="b/"></a><a href="c/"></a><a href="d/e.html"></a>`, request.URL.Path)
+	}))
+	r.options.MaxPages = 1000
+	if report := r.run(Finished); report.Pages.Fetched != 1+4+16+64 || report.Pages.Failed != 64 {
+		t.Errorf("got %+v", report.Pages)
+	}
+}
+
+func TestAPostIsPagedThroughItsBody(t *testing.T) {
+	r := newRig(t, `
+start: [{url: $URL/api, body: {q: lamps, page: 1}, headers: {X-Shop: north}}]
+pages: {item: {follow: [{json: more, param: page, step: 1, to: item}], key: name, fields: {name: {json: name}}}}`,
+		http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			body, _ := io.ReadAll(request.Body)
+			fmt.Fprintf(w, `{"name": %q, "more": %t}`, request.Header.Get("X-Shop")+string(body), !strings.Contains(string(body), "3"))
+		}))
+	r.run(Finished)
+	r.expect("item", "name", `north{"q":"lamps","page":1}`, `north{"q":"lamps","page":2}`, `north{"q":"lamps","page":3}`)
+}
+
+func TestSitemapsThatGiveNoPageAreNamed(t *testing.T) {
+	r := newRig(t, "sitemaps: [{url: $URL/s, url_pattern: /p/}]\npages: {item: {fields: {title: h1}}}", fixedPages{"/s": "$URL/about"})
+	if warnings := r.run(Halted).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "url_pattern") {
+		t.Errorf("got %q", warnings)
+	}
+}
+
 func TestSitemaps(t *testing.T) {
 	pages := fixedPages{
 		"/index.xml": `<sitemapindex><sitemap><loc>$URL/one.xml</loc></sitemap><sitemap><loc>$URL/two.xml</loc></sitemap>

@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
+	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/gate"
 	"github.com/gatecrawl/gatecrawl/store"
 )
@@ -120,7 +121,7 @@ func (r *run) settlePage(e *entry) error {
 		k.misread = true
 		r.warn(fmt.Sprintf("a pruned parse of %s differed from the full one, so %s pages are now parsed fully; use --full-parse for this site, and please report it", e.url, e.kind))
 	}
-	if j.queued.Gateway && e.result.Outcome == gate.Down {
+	if j.queued.Gateway && (e.result.Outcome == gate.Down || e.result.Temporary) {
 		r.gaps = append(r.gaps, e)
 		return nil
 	}
@@ -151,9 +152,41 @@ func (r *run) followLinks(e *entry) error {
 	}
 	follow := r.plan.Rules.Table(e.kind).Follow
 	for i, links := range e.result.Found.Links {
+		if from.Depth >= maxRepeats {
+			var deeper string
+			if links, deeper = withoutNesting(e.result.URL, links); deeper != "" {
+				// One stands for all in failed.jsonl.
+				if _, err := r.queue(&Task{Kind: follow[i].To, Request: fetch.Request{URL: deeper}, Growth: maxGrowth + 1}); err != nil {
+					return err
+				}
+			}
+		}
 		// A next-page link may stand twice, above and below the list.
 		gateway := follow[i].To == e.kind && len(links) > 0 && links[0] == links[len(links)-1]
-		if err := r.followAll(from, links, Task{Kind: follow[i].To, Gateway: gateway}); err != nil {
+		task := Task{Kind: follow[i].To, Gateway: gateway}
+		var err error
+		if follow[i].Param != "" {
+			err = r.turnPage(e.job, &follow[i], links, task)
+		} else {
+			err = r.followAll(from, links, task)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// turnPage queues the job's own request again, with the parameter that each link sets.
+func (r *run) turnPage(j *job, rule *extract.Follow, links []string, task Task) error {
+	asked := &j.task.Request
+	for _, link := range links {
+		url, body, ok := rule.Turn(asked.URL, asked.Body, link)
+		if !ok {
+			return fmt.Errorf("the parameter %s cannot be set in the body that is sent to %s; check param and step", rule.Param, asked.URL)
+		}
+		task.Request, task.Repeat = fetch.Request{URL: url, Method: asked.Method, Body: body, Headers: asked.Headers}, j.task.Repeat
+		if _, err := r.follow(&j.queued, task); err != nil {
 			return err
 		}
 	}

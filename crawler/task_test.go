@@ -57,6 +57,8 @@ func TestEndless(t *testing.T) {
 	}{
 		{"a deep catalogue", "http://a.test/home/garden/tools/hand/spades/steel/item", 7, false},
 		{"repeats that a page did not grow into", "http://a.test/0/0/0/0/0/item", 1, false},
+		{"one number under several names", "http://a.test/shop/1/aisle/1/shelf/1/page/1", 4, false},
+		{"a page number that nests", "http://a.test/2/3/2/2/2/2/", 6, true},
 		{"a relative link that nests", "http://a.test/a/b/a/b/a/b/a", 7, true},
 		{"a parameter that piles up", "http://a.test/?x=1&x=1&x=1&x=1", 4, true},
 		{"a token that grows", "http://a.test/?s=" + strings.Repeat("x", 40), maxGrowth + 1, true},

@@ -1,6 +1,9 @@
 package crawler
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	// Real sites are not this many levels deep, each URL longer than the last.
@@ -19,11 +22,58 @@ func endless(t *Task) bool {
 	if t.Growth > maxGrowth {
 		return true
 	}
-	seen := map[string]int{}
+	seen, label := map[[2]string]int{}, ""
 	for part := range strings.FieldsFuncSeq(t.Request.URL, func(r rune) bool { return strings.ContainsRune("/?&;", r) }) {
-		if seen[part]++; seen[part] > maxRepeats {
+		key := [2]string{part}
+		if strings.Trim(part, "0123456789") == "" { // the 1s of /shop/1/aisle/1 are no repeat
+			key[1], label = label, ""
+		} else {
+			label = part
+		}
+		if seen[key]++; seen[key] > maxRepeats {
 			return true
 		}
 	}
 	return false
+}
+
+// withoutNesting ends the trap of a site that answers any path with one page
+// of relative links, where the paths multiply long before one repeats a part.
+// If a page offers the very subfolders that its URL already ends in, maxRepeats
+// times over, the links into them are dropped, and the first is returned.
+func withoutNesting(pageURL string, links []string) (kept []string, dropped string) {
+	folder := folderOf(pageURL)
+	subfolder := func(link string) string {
+		if rest, ok := strings.CutPrefix(folderOf(link), folder); ok {
+			return rest
+		}
+		return ""
+	}
+	above := folder
+	for range maxRepeats {
+		i := slices.IndexFunc(links, func(link string) bool {
+			sub := subfolder(link)
+			return sub != "" && strings.HasSuffix(above, "/"+sub)
+		})
+		if i < 0 {
+			return links, ""
+		}
+		above = strings.TrimSuffix(above, subfolder(links[i]))
+	}
+	for _, link := range links {
+		if subfolder(link) == "" {
+			kept = append(kept, link)
+		} else if dropped == "" {
+			dropped = link
+		}
+	}
+	return kept, dropped
+}
+
+// folderOf is a URL up to the last slash of its path.
+func folderOf(url string) string {
+	if end := strings.IndexAny(url, "?#"); end >= 0 {
+		url = url[:end]
+	}
+	return url[:strings.LastIndexByte(url, '/')+1]
 }

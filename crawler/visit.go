@@ -175,7 +175,7 @@ func (l *Local) apply(kind string, document extract.Document, r *Result) (err er
 
 // detailError rejects a row that its detail page cannot complete.
 func detailError(url, why string) gate.Error {
-	return gate.Error{Field: "detail", Rule: "detail", Value: url, Message: "the row's detail page was not read: " + why}
+	return gate.Error{Field: gate.DetailRule, Rule: "detail", Value: url, Message: "the row's detail page was not read: " + why}
 }
 
 // troubled reports whether a page gave a rejected row, or nothing at all.

@@ -151,7 +151,7 @@ func (c *compiler) kind(rules *Kind) *kind {
 	for i := range rules.Follow {
 		rule := &rules.Follow[i]
 		k.follow = append(k.follow, c.link(at.to("follow", fmt.Sprint(i)), rule, &k.reach, nil))
-		k.table.Follow = append(k.table.Follow, Follow{To: rule.To, Rule: Rule{Text: rule.String(), Version: version(rule.identity())}})
+		k.table.Follow = append(k.table.Follow, Follow{To: rule.To, Param: rule.Param, Step: rule.Step, Rule: Rule{Text: rule.String(), Version: version(rule.identity())}})
 	}
 	if rules.Detail != nil {
 		k.detail = c.link(at.to("detail"), rules.Detail, &k.reach, k.each)

@@ -3,7 +3,6 @@ package extract
 import (
 	"net/url"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -115,39 +114,4 @@ func fill(template, value string) string {
 		value = strings.ReplaceAll(url.PathEscape(value), "%2F", "/")
 	}
 	return strings.ReplaceAll(template, "{}", value)
-}
-
-// nextPage counts a parameter up. A URL without it is page 1, or with a larger
-// step, offset 0.
-func nextPage(pageURL, name string, step int) string {
-	address, err := url.Parse(pageURL)
-	if err != nil {
-		return ""
-	}
-	number := 0
-	if text := address.Query().Get(name); text != "" {
-		if number, err = strconv.Atoi(text); err != nil {
-			return ""
-		}
-	} else if step == 1 {
-		number = 1
-	}
-	return withParam(pageURL, name, strconv.Itoa(number+step))
-}
-
-// withParam sets one query parameter, and leaves the others as they are spelt.
-func withParam(pageURL, name, value string) string {
-	pageURL, _, _ = strings.Cut(pageURL, "#")
-	address, query, _ := strings.Cut(pageURL, "?")
-	pairs, set := strings.FieldsFunc(query, func(r rune) bool { return r == '&' }), false
-	for i, pair := range pairs {
-		key, _, _ := strings.Cut(pair, "=")
-		if plain, _ := url.QueryUnescape(key); plain == name {
-			pairs[i], set = key+"="+url.QueryEscape(value), true
-		}
-	}
-	if !set {
-		pairs = append(pairs, url.QueryEscape(name)+"="+url.QueryEscape(value))
-	}
-	return address + "?" + strings.Join(pairs, "&")
 }

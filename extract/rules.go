@@ -37,7 +37,7 @@ type Link struct {
 	To         string `yaml:"to" doc:"The kind of the linked page."`
 	URLPattern string `yaml:"url_pattern" doc:"Follow only the URLs that match this regular expression."`
 	Template   string `yaml:"template" doc:"Build the URL from the value found, which stands in for {}, as in /api/items/{}."`
-	Param      string `yaml:"param" doc:"Link to this page's own URL with this query parameter set to the value found, such as a cursor."`
+	Param      string `yaml:"param" doc:"Repeat this page's request with this parameter, of its query or its POST body, set to the value found, such as a cursor."`
 	Step       int    `yaml:"step" doc:"With param: add this to the parameter's number instead, for as long as the source finds anything."`
 }
 

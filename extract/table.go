@@ -34,8 +34,10 @@ type Column struct {
 
 // A Follow is one follow rule of a Table.
 type Follow struct {
-	To   string
-	Rule Rule
+	To    string
+	Rule  Rule
+	Param string // as in its Link
+	Step  int
 }
 
 // A Rule names a rule to people, and tells when it was edited.

@@ -23,6 +23,7 @@ const (
 	spaceSeen    = 'S'
 
 	spaceBlob     = 'b'
+	spaceEdited   = 'e'
 	spaceFile     = 'f'
 	spaceJournal  = 'j'
 	spaceLogged   = 'l'

@@ -78,10 +78,18 @@ func seqOf(taskKey []byte) uint64 { return binary.BigEndian.Uint64(taskKey[len(t
 // ResetFrontier starts a new pass: no task is queued and no id has been seen.
 func (s *Store) ResetFrontier() error {
 	clear(s.frontier.queues)
+	s.db.delete([]byte{spaceEdited})
 	for _, log := range s.logs {
 		clear(log.recovered)
 	}
 	return s.fail(errors.Join(s.frontier.seen.clear(), s.db.clear([]byte{spaceTask}), s.db.clear([]byte{spaceLogged})))
+}
+
+// Edited reports whether a dataset was moved or changed since the pass began.
+// The tasks that are done may then have lost their rows.
+func (s *Store) Edited() (bool, error) {
+	mark, err := s.db.get([]byte{spaceEdited})
+	return mark != nil, s.fail(err)
 }
 
 // Push adds a copy of task to the end of a queue, unless this pass has had id.

@@ -40,6 +40,7 @@ func (s *Store) openDataset(spec Dataset) error {
 	switch {
 	case !intact:
 		why = "was changed since the last run"
+		s.db.set([]byte{spaceEdited}, nil)
 	case file.Scheme != "" && file.Scheme != scheme:
 		why = "has a new key or new fields"
 	case file.Scheme == scheme && file.Rebuilding:
