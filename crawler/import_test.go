@@ -89,6 +89,18 @@ func TestImportAccountsForEveryLine(t *testing.T) {
 	}
 }
 
+func TestImportTakesNoPartForTheWhole(t *testing.T) {
+	o := crawler.Options{Out: t.TempDir()}
+	report, err := crawler.Import(t.Context(), importPlan(t), filesOf("a.jsonl", `{"name": [" ", "Kanne"], "price": ["5 €", "5 €"]}
+		{"name": "Sieb", "price": ["9 €", "7 €"]}
+		{"name": "Dose", "price": {"pennies": 499}}`), o)
+	if err != nil || report.Rows.Rejected != 2 {
+		t.Fatalf("got %+v, %v; want 2 rejected", report, err)
+	}
+	needInOutput(t, o.Out, "product.jsonl", `"name":"Kanne","price":"5"`, `"_url":null`)
+	needInOutput(t, o.Out, "rejected.jsonl", "the array has both", "a JSON object")
+}
+
 func TestImportHaltsAndGoesOnAfterAFix(t *testing.T) {
 	plan, o := importPlan(t), crawler.Options{Out: t.TempDir()}
 	good := "name;price\n" + numberedRows(0, 300, "5")

@@ -21,7 +21,7 @@ type Line struct {
 
 // AppendLine appends the row to dst as a dataset line, with its newline.
 func (t *Table) AppendLine(dst []byte, row *Row, run, key string) []byte {
-	dst = appendString(t.AppendFields(dst, row), row.URL)
+	dst = appendValue(t.AppendFields(dst, row), &Value{Text: row.URL}, URL)
 	dst = row.FetchedAt.UTC().AppendFormat(append(dst, `,"_fetched_at":"`...), time.RFC3339)
 	dst = appendString(append(dst, `","_run":`...), run)
 	dst = appendString(append(dst, `,"_key":`...), key)

@@ -37,10 +37,29 @@ func (r *Rules) Record(kind string, cells []Cell, url string, at time.Time) Row 
 		if found := cells[i].matches(room[:0], f.List); found.len() > 0 {
 			rd.read(f, f.cells, found, cells[i].Currency, v)
 			v.Origin.Matches = found.len()
+			if !f.List && v.State == Found {
+				rd.refuseGuess(f, found.other, cells[i].Currency, v)
+			}
 		}
 		f.finish(v)
 	}
 	return row
+}
+
+// refuseGuess makes v invalid if it is only a part of what its cell says: a
+// number out of an object, or one of an array's different values.
+func (rd *reading) refuseGuess(f *field, items []match, currency string, v *Value) {
+	if items[0].form == composite && f.Type.numeric() && f.cells.capture == nil {
+		v.refuse(errors.New("the value is a JSON object, not a number; pick the number with `capture:`"))
+		return
+	}
+	for i := 1; i < len(items); i++ {
+		var other Value
+		if rd.read(f, f.cells, matches{other: items[i : i+1]}, currency, &other); other.State == Found && other.Text != v.Text {
+			v.refuse(fmt.Errorf("the array has both %.40q and %.40q; set `list: true`, or pick one with `capture:`", v.Text, other.Text))
+			return
+		}
+	}
 }
 
 func (c Cell) matches(room []match, list bool) matches {
