@@ -130,11 +130,13 @@ func (db *database) failure() error {
 }
 
 // get returns the value of key, which is valid until the next get, or nil.
-func (db *database) get(key []byte) ([]byte, error) {
+func (db *database) get(key []byte) ([]byte, error) { return db.getFrom(db.batch, key) }
+
+func (db *database) getFrom(from pebble.Reader, key []byte) ([]byte, error) {
 	if err := db.failure(); err != nil {
 		return nil, err
 	}
-	value, closer, err := db.batch.Get(key)
+	value, closer, err := from.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil, nil
 	}

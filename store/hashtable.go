@@ -70,7 +70,7 @@ func (t *hashTable) get(key digest) ([]byte, error) {
 	if !t.settled || t.filter != nil && !t.filter.mayHave(key) {
 		return nil, t.db.failure()
 	}
-	return t.db.get(t.settledKey(key))
+	return t.db.getFrom(t.db.pebble, t.settledKey(key)) // settle goes past the batch
 }
 
 func (t *hashTable) put(key digest, value []byte) {

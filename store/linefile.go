@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -15,6 +16,8 @@ import (
 const (
 	// flushAt bounds the lines that wait in memory for a commit.
 	flushAt = 256 << 10
+
+	windowAhead = 16 << 10
 
 	// alwaysVerify is the size up to which Open checks a file's content even
 	// though its length and time are as recorded.
@@ -39,7 +42,9 @@ type lineFile struct {
 	fileRecord        // of all that was written to file
 	pending    []byte // lines not yet written
 	unsynced   bool   // the file, or the record, has changed since the last commit
-	line       []byte
+
+	window   []byte // what read last read, which spares a call for each of the lines that follow
+	windowAt int64
 }
 
 // openLineFile reports whether the file still begins with all that the last
@@ -212,14 +217,22 @@ func (f *lineFile) read(offset int64, length int) ([]byte, error) {
 	if offset >= f.Length {
 		return f.pending[offset-f.Length:][:length], nil
 	}
-	f.line = append(f.line[:0], make([]byte, length)...)
-	if n, err := f.file.ReadAt(f.line, offset); n < length {
+	start, size := offset-f.windowAt, length
+	if start >= 0 && start+int64(length) <= int64(len(f.window)) {
+		return f.window[start:][:length], nil
+	}
+	if start >= 0 && start <= int64(len(f.window)) { // rows are coming in the order they were written
+		size += windowAhead
+	}
+	f.window, f.windowAt = slices.Grow(f.window[:0], size)[:size], offset
+	n, err := f.file.ReadAt(f.window, offset)
+	if f.window = f.window[:n]; n < length {
 		if errors.Is(err, io.EOF) {
 			return nil, f.errChanged()
 		}
 		return nil, err
 	}
-	return f.line, nil
+	return f.window[:length], nil
 }
 
 func (f *lineFile) close() error {
@@ -227,6 +240,6 @@ func (f *lineFile) close() error {
 		return nil
 	}
 	file := f.file
-	f.file = nil
+	f.file, f.window = nil, nil
 	return file.Close()
 }

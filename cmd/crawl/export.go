@@ -56,7 +56,7 @@ A file is replaced whole. A database is updated, so a repeat changes nothing.`,
 }
 
 func (a *app) export(ctx context.Context, site string, f exportFlags) (err error) {
-	a.heapTarget.Store(bulkHeapTarget)
+	a.heapTarget.Store(exportHeapTarget)
 	target := export.Stream("standard output", a.stdout)
 	if f.to != "-" {
 		if target, err = export.ParseTarget(f.to); err != nil {

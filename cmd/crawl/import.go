@@ -48,7 +48,7 @@ again writes only new and changed rows.`,
 }
 
 func (a *app) importFiles(ctx context.Context, site string, names []string, in crawler.ImportOptions, dryRun bool) error {
-	a.heapTarget.Store(bulkHeapTarget)
+	a.heapTarget.Store(importHeapTarget)
 	plan, err := openSite(site, sites.Options{Offline: true})
 	if err != nil {
 		return err

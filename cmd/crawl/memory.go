@@ -13,7 +13,8 @@ import (
 // already. One GOGC cannot do both: it collects a small heap too often, or doubles a large one.
 const (
 	heapTarget              = 100 << 20
-	bulkHeapTarget          = 75 << 20 // for import and export, which keep much outside the heap
+	importHeapTarget        = 80 << 20 // the store's cache, outside the heap, fills up
+	exportHeapTarget        = 60 << 20 // and these libraries keep more there
 	leastGrowth, mostGrowth = 40, 400  // percent
 )
 
