@@ -30,9 +30,9 @@ func (d digests) of(task []byte) uint64 { return d[xxh3.Hash(task)] }
 func digest(p *extract.Page) (sum uint64) {
 	add := func(s string) { sum = xxh3.HashStringSeed(s, sum+1) }
 	addOrigin := func(o *extract.Origin) {
-		var numbers [4 * binary.MaxVarintLen64]byte
+		var numbers [5 * binary.MaxVarintLen64]byte
 		packed := numbers[:0]
-		for _, n := range [...]int{o.Matches, o.Source, int(o.Structured)} {
+		for _, n := range [...]int{o.Matches, o.Source, o.Inner, int(o.Structured)} {
 			packed = binary.AppendVarint(packed, int64(n))
 		}
 		if o.Struck {

@@ -23,7 +23,7 @@ func (s *source) describe(n *html.Node, count int) Origin {
 	if s.shallow {
 		origin.Struck = inStruck(n)
 	} else {
-		origin.Struck = struck(n)
+		origin.Struck, origin.Inner = struck(n), elementsIn(n)
 	}
 	if s.Structured == "" { // its property names it, and pruning keeps no label for it
 		origin.Label = label(n)
@@ -39,6 +39,15 @@ func (s *source) describe(n *html.Node, count int) Origin {
 		origin.Hidden = hidden(n)
 	}
 	return origin
+}
+
+func elementsIn(n *html.Node) (count int) {
+	for child := n.FirstChild; child != nil; child = child.NextSibling {
+		if child.Type == html.ElementNode {
+			count += 1 + elementsIn(child)
+		}
+	}
+	return count
 }
 
 // appendOutline writes an element as in span#now.price[itemprop=price].

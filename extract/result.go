@@ -77,6 +77,8 @@ type Origin struct {
 	// the nearest sibling before the match, if it has at most 40 characters.
 	Label string
 
+	Inner int // how many elements the match holds, unless only an attribute is read
+
 	Struck bool // it or an ancestor is struck through
 	Hidden bool // it or an ancestor is hidden by an attribute or inline style
 

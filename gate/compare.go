@@ -27,6 +27,8 @@ const (
 
 func (f finding) broken() bool { return f >= lost }
 
+const fromOtherMarkup = "now reads another value, from other markup"
+
 // compare judges two sights of one value. Its second result says what is
 // wrong, and continues a sentence that starts with the rule's name.
 func (r *rule) compare(before, now *sight) (finding, string) {
@@ -52,11 +54,11 @@ func (r *rule) compare(before, now *sight) (finding, string) {
 		return distorted, why
 	}
 	if r.moved(before, now) && !r.isNews(before, now) {
-		return distorted, "now reads another value, from other markup"
+		return distorted, fromOtherMarkup
 	}
 	switch {
 	case !r.is(extract.Text) || isStockName(r.name):
-	case now.Size > before.Size && strings.Contains(now.Text, before.Text):
+	case hasGrown(before, now):
 		return rewritten, "now takes in other text"
 	case !shareWords(before.Text, now.Text):
 		return rewritten, "now reads another text altogether"
@@ -118,9 +120,10 @@ func (r *rule) isNews(before, now *sight) bool {
 		return false
 	}
 	if ratio := amount(now) / amount(before); ratio < 1 {
-		return now.isReduced(before) && ratio >= 0.1
+		return now.isReduced(before) && ratio >= 0.1 || r.isPromoted(now, before) && ratio >= 0.4
 	}
-	return before.isReduced(now) && !isOldPrice(now.markup) && now.Matches <= before.Matches
+	return (before.isReduced(now) || r.isPromoted(before, now) && amount(before) >= 0.4*amount(now)) &&
+		!isOldPrice(now.markup) && now.Matches <= before.Matches
 }
 
 func amount(s *sight) float64 {
@@ -143,6 +146,8 @@ func (r *rule) unreasonable(before, now *sight) string {
 	case r.is(extract.Bool) || isStockName(r.name):
 	case !r.column.List && isCutShort(before, now):
 		return "is cut short"
+	case r.is(extract.Text) && now.Inner > before.Inner && hasGrown(before, now):
+		return "now takes in the text of new elements"
 	case classOf(before.first()) != classOf(now.first()):
 		return fmt.Sprintf("was %s and is now %s", classOf(before.first()), classOf(now.first()))
 	}
@@ -166,13 +171,39 @@ func unreasonableNumber(before, now *sight, isPrice bool) string {
 		return fmt.Sprintf("is now %.4g times what it was", ratio)
 	case isPrice && is != was && is == math.Trunc(was) && !strings.Contains(now.Text, "."):
 		return "has lost its decimals"
+	case !isPrice && (was != math.Trunc(was) || is != math.Trunc(is)) && isRescaled(ratio):
+		return fmt.Sprintf("is now %.4g times what it was", ratio)
 	}
 	return ""
 }
 
+// isRescaled reports a whole factor, as from five stars to a percentage. Doubling is too common to tell.
+func isRescaled(ratio float64) bool {
+	factor := max(ratio, 1/ratio)
+	return factor > 3.5 && math.Abs(factor-math.Round(factor)) < 1e-9
+}
+
+func hasGrown(before, now *sight) bool {
+	return now.Size > before.Size && strings.Contains(now.Text, trimEllipsis(before.Text))
+}
+
 func isCutShort(before, now *sight) bool {
 	start, whole := trimEllipsis(now.Text), trimEllipsis(before.Text)
-	return now.Size < before.Size+3 && (len(start) < len(whole) || before.Cut && now.Size < before.Size*9/10) && strings.HasPrefix(whole, start)
+	if strings.HasPrefix(whole, start) {
+		return now.Size < before.Size+3 && (len(start) < len(whole) || before.Cut && now.Size < before.Size*9/10)
+	}
+	const longestTail = 24 // such as "… Read more"
+	tail := now.Size - sharedStart(start, whole)
+	return tail <= min(longestTail, now.Size/3) && now.Size < before.Size*9/10
+}
+
+// sharedStart returns the length of the start that two strings have in common.
+func sharedStart(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 func trimEllipsis(text string) string {

@@ -143,11 +143,11 @@ func (r *run) dispatch() {
 		switch {
 		case len(r.asked) > 0:
 			r.controls++
-			r.send(string(r.asked[0].Task)).Control = true
+			r.send(string(r.asked[0].Task), true)
 			r.asked = r.asked[1:]
 		case len(r.queue) > 0 && !r.paused && (r.limit == 0 || r.pages < r.limit):
 			r.pages++
-			r.send(r.queue[0]).ID = uint64(r.pages)
+			r.send(r.queue[0], false).ID = uint64(r.pages)
 			r.queue = r.queue[1:]
 		default:
 			return
@@ -156,11 +156,11 @@ func (r *run) dispatch() {
 }
 
 // send has the page served at once. Its reply takes a while, and now and then a long while.
-func (r *run) send(task string) *visit {
+func (r *run) send(task string, control bool) *visit {
 	kind, url, _ := strings.Cut(task, " ")
 	r.clock = r.clock.Add(100 * time.Millisecond)
-	reply := r.shop.serve(url)
-	v := &visit{Page: &gate.Page{Kind: kind, URL: url, At: r.clock, Status: reply.status, Age: reply.age}}
+	reply := r.shop.serve(url, control)
+	v := &visit{Page: &gate.Page{Kind: kind, URL: url, At: r.clock, Status: reply.status, Age: reply.age, Control: control}}
 	if v.due = r.now + 0.5 + r.shop.rng.ExpFloat64()/2; r.shop.rng.IntN(50) == 0 {
 		v.due += 6 * r.shop.rng.Float64()
 	}

@@ -199,9 +199,9 @@ func (t *trait) watched() bool {
 	case presence, structured, history:
 		return t.key != isFound // which is also extract.Agrees and isKept
 	case recurrence:
-		return t.key != isFamiliar && f.total.all() >= 16 && (t.key != isSameLength || f.share(isFresh) > 0.5)
+		return t.key != isFamiliar && f.total.all() >= lagPages && (t.key != isSameLength || f.share(isFresh) > 0.5)
 	case size:
-		return f.total.all() >= 5 && !t.rule.restless()
+		return (f.total.all() >= lagPages || f.total.all() >= 5 && !t.rule.perRow()) && !t.rule.restless()
 	}
 	return f.total.all() >= 1
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/gatecrawl/gatecrawl/extract"
 )
 
-// withinBudget reports whether a new alarm may stop the crawl for as many
-// controls as it needs. Past the budget, suspect pages wait longer for fewer.
-func (g *Gate) withinBudget() bool { return g.controls.Sent-g.sentBefore < 24+g.now.seq/50 }
+// budget is how many more controls new alarms may stop the crawl for. Past it,
+// suspect pages wait longer for fewer.
+func (g *Gate) budget() int { return 32 + g.now.seq/50 - (g.controls.Sent - g.sentBefore) }
 
 // patience is how many pages a doubt may wait for a control, after so many in
 // vain. It keeps routine controls to one in a hundred requests.
@@ -17,7 +17,7 @@ func (g *Gate) patience(inVain int) int {
 	switch {
 	case g.draining || g.heldRows > lagRows:
 		return 0
-	case g.controls.Sent-g.sentBefore >= 4+g.now.seq/100:
+	case g.controls.Sent-g.sentBefore >= 3+g.now.seq/100:
 		inVain = 2
 	}
 	return lagPages << min(inVain, 2)
@@ -34,8 +34,12 @@ func (g *Gate) inquire(k *kind) {
 		if !t.worrying() || s.lastHit < s.checkedTo {
 			continue
 		}
-		urgent := s.alarming() && s.clears == 0 && !s.blind && (g.withinBudget() || t.facet == presence && s.unseen)
-		if urgent || g.now.seq-s.checkedTo >= g.patience(s.clears) {
+		urgent := s.alarming() && s.clears == 0 && !s.blind && (g.budget() > 0 || t.facet == presence && s.unseen)
+		inVain := s.clears
+		if t.isNovel() {
+			inVain++ // it may be too scattered to be an alarm yet, and one control would clear it by chance
+		}
+		if urgent || g.now.seq-s.checkedTo >= g.patience(inVain) {
 			g.open(t.rule, s.onset, urgent)
 		}
 	}
@@ -199,13 +203,7 @@ func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 }
 
 // sharedFolders counts the path segments, the host among them, that two URLs start with.
-func sharedFolders(a, b string) int {
-	n := 0
-	for n < min(len(a), len(b)) && a[n] == b[n] {
-		n++
-	}
-	return strings.Count(a[:n], "/")
-}
+func sharedFolders(a, b string) int { return strings.Count(a[:sharedStart(a, b)], "/") }
 
 // closeTrial lets the rule carry on: cleared, or for want of a usable control.
 func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {

@@ -16,6 +16,7 @@ var (
 	saleWords     = []string{"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "clearance", "final", "current"}
 	oldPriceWords = []string{"was", "old", "oldprice", "strike", "strikethrough", "struck", "through", "crossed", "compare", "before", "previous", "original", "rrp", "msrp", "uvp"}
 	listWords     = []string{"regular", "list", "listprice", "retail", "standard", "normal", "base"}
+	partWords     = []string{"vat", "tax", "ex", "excl", "excluding", "net", "netto", "mwst", "ht", "tva", "iva", "btw", "from", "ab", "per", "each", "unit", "save", "saving", "savings", "member", "members", "club", "trade", "month", "monthly", "pay", "payments", "deposit", "used", "shipping", "delivery"}
 	stockWords    = []string{"stock", "avail", "invent", "sold", "status"}
 )
 
@@ -52,6 +53,19 @@ func (s *sight) isReduced(regular *sight) bool {
 		slices.ContainsFunc(saleWords, func(word string) bool {
 			return hasWord(signs(s), []string{word}) && !hasWord(signs(regular), []string{word})
 		})
+}
+
+// isPromoted reports whether a price is in its regular element, which has only
+// gained a class or a label, in whatever language, and none that names a part of it.
+func (r *rule) isPromoted(s, regular *sight) bool {
+	return r.is(extract.Price) && s.Matches == regular.Matches && s.Source == regular.Source && !isOldPrice(s.markup) &&
+		hasClassesOf(s.Element, regular.Element) && hasClassesOf(s.Parent, regular.Parent) &&
+		r.labelKey("", s.Raw) == r.labelKey("", regular.Raw) && !hasWord(s.Element+" "+s.Parent+" "+s.Label, partWords)
+}
+
+func hasClassesOf(outline, other string) bool {
+	parts := strings.Split(outline, ".")
+	return !slices.ContainsFunc(strings.Split(other, "."), func(part string) bool { return !slices.Contains(parts, part) })
 }
 
 func digitsOf(text string) string {

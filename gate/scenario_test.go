@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -114,10 +115,11 @@ func inSection(p *plant) bool    { return p.id >= 250 && p.id < 400 }
 func everyThird(p *plant) bool   { return p.id%3 == 0 }
 
 var (
-	priceRenamed = swap(`"cost"`, `"amount"`)
-	notesRenamed = swap(`"notes"`, `"care"`)
-	restyled     = swap(`<b class="cost">`, `<b class="cost tw-bold">`, `"offer-box"`, `"buy v2"`, `<header>`, `<header class="top">`, `"seen"`, `"seen dim"`, `<dt>Grower`, `<dt>Grown by`)
-	specsSwapped = func(_ *plant, markup string) string {
+	priceRenamed    = swap(`"cost"`, `"amount"`)
+	notesRenamed    = swap(`"notes"`, `"care"`)
+	restyled        = swap(`<b class="cost">`, `<b class="cost tw-bold">`, `"offer-box"`, `"buy v2"`, `<header>`, `<header class="top">`, `"seen"`, `"seen dim"`, `<dt>Grower`, `<dt>Grown by`)
+	instalmentFirst = priced(`<b class="cost split">£%[2]s</b><b class="cost">£%[1]s</b>`, 0.25)
+	specsSwapped    = func(_ *plant, markup string) string {
 		return regexp.MustCompile(`(<dt>Grower.*?</dd>)(<dt>Soil.*?</dd>)`).ReplaceAllString(markup, "$2$1")
 	}
 	layout = gate.ReasonLayout
@@ -132,11 +134,12 @@ var changes = []scenario{
 	{name: "a rare field is renamed", card: swap("mark>", "em>"), reason: layout, blames: "badge"},
 	{name: "a required field is renamed on a third of the pages", formats: allFormats, card: only(everyThird, priceRenamed), reason: layout, blames: "price"},
 	{name: "an optional field is renamed on a third of the pages", card: only(everyThird, notesRenamed), reason: layout, blames: "notes"},
+	{name: "an instalment comes first on a sixth of the pages", timings: []timing{midRun}, card: only(func(p *plant) bool { return p.id%6 == 0 }, instalmentFirst), reason: layout, blames: "price"},
 	{name: "one section loses a field", formats: allFormats, timings: []timing{overnight}, card: only(inSection, notesRenamed), reason: layout, blames: "notes"},
 	{name: "one section's positional rule slides", timings: []timing{overnight}, card: only(inSection, specsSwapped), reason: layout, blames: "grower"},
 	{name: "the price asks for a login", card: priced(`<b class="cost">Members only%.0s%.0s</b>`, 1), reason: layout, blames: "price"},
 	{name: "an old price, struck by its class, comes first", formats: htmlFormats, card: priced(`<b class="cost faded">£%[2]s</b><b class="cost">£%[1]s</b>`, 1.25), reason: layout, blames: "price"},
-	{name: "an instalment comes first", timings: anyTime, card: priced(`<b class="cost split">£%[2]s</b><b class="cost">£%[1]s</b>`, 0.25), reason: layout, blames: "price"},
+	{name: "an instalment comes first", timings: anyTime, card: instalmentFirst, reason: layout, blames: "price"},
 	{name: "an instalment takes the price's element", card: priced(`<b class="cost">£%[2]s a month</b><u>£%[1]s</u>`, 0.25), reason: layout, blames: "price"},
 	{name: "a hidden net price comes first", card: priced(`<b class="cost" hidden>£%[2]s</b><b class="cost">£%[1]s</b>`, 0.8), reason: layout, blames: "price"},
 	{name: "a sale leaves the old price in the old element", event: everyPlant(putOnSale), card: swap(`<s class="rrp">`, `<b class="cost was">`, "</s>", "</b>", "cost cost--sale", "deal"), reason: layout, blames: "price"},
@@ -152,6 +155,15 @@ var changes = []scenario{
 	{name: "a text is cut short", formats: allFormats, card: showing(func(p *plant) { p.notes = p.notes[:min(len(p.notes), 50)] }), reason: layout, blames: "notes"},
 	{name: "a title is cut short with an ellipsis", card: showing(func(p *plant) { p.name = p.name[:18] + "…" }), reason: layout, blames: "name"},
 	{name: "a title takes in a banner", timings: []timing{midRun}, card: swap("</h2>", " <small>New! Free delivery</small></h2>"), reason: layout, blames: "name"},
+	{name: "a title takes in a badge overnight", timings: []timing{overnight}, card: swap("<h2>", "<h2><small>New</small> "), reason: layout, blames: "name"},
+	{name: "a text is cut short before a link", card: showing(func(p *plant) { p.notes = when(p.notes != "", p.notes[:min(len(p.notes), 50)]+"… See all") }), reason: layout, blames: "notes"},
+	{name: "another item's stock line comes first", card: swap("<header>", `<aside>Today: <i class="supply">In stock</i></aside><header>`), reason: layout, blames: "in_stock"},
+	{name: "ratings are out of 1", card: showing(func(p *plant) {
+		if stars, err := strconv.ParseFloat(p.stars, 64); err == nil {
+			p.stars = fmt.Sprintf("%.2f", stars/5)
+		}
+	}), reason: layout, blames: "stars"},
+	{name: "a price without tax takes the price's element", card: priced(`<u>£%[1]s</u><em>Net</em><b class="cost">£%[2]s</b>`, 0.8), reason: layout, blames: "price"},
 	{name: "everything reads as in stock", timings: []timing{midRun}, setUp: everyPlant(func(p *plant) { p.soldOut = p.id%3 == 0 }), card: showing(func(p *plant) { p.soldOut = false }), reason: layout, blames: "in_stock"},
 	{name: "prices are in pence", formats: allFormats, card: showing(func(p *plant) { p.cents *= 100 }), reason: layout, blames: "price"},
 	{name: "the pence move out of the price's element", card: func(p *plant, markup string) string {
@@ -205,6 +217,7 @@ var oddities = []scenario{
 	}},
 	{name: "all prices rise", formats: allFormats, event: everyPlant(func(p *plant) { p.cents += p.cents / 10 })},
 	{name: "a sale begins, in its own markup", formats: htmlFormats, timings: anyTime, event: everyPlant(putOnSale)},
+	{name: "a sale begins, under a name in another language", event: everyPlant(func(p *plant) { p.cents -= p.cents / 5 }), card: swap(`<b class="cost">`, `<em>Soldes</em><b class="cost rouge">`)},
 	{name: "a sale ends, and the old prices go with it", setUp: func(s *shop) {
 		everyPlant(putOnSale)(s)
 		s.rules[1].Fields = append(s.rules[1].Fields, extract.Field{Name: "rrp", Source: extract.Source{CSS: "s"}, Type: extract.Price, Optional: true})
@@ -250,8 +263,8 @@ var oddities = []scenario{
 			r.status = http.StatusBadGateway
 		}
 	}},
-	{name: "a page can be had only once", timings: []timing{midRun}, page: func(s *shop, r *reply) {
-		if r.plant != nil && s.tonight[r.plant.url()] > 1 {
+	{name: "each link works only once", timings: []timing{midRun}, page: func(_ *shop, r *reply) {
+		if r.plant != nil && r.control {
 			r.body = "<title>Nursery</title>This link has expired."
 		}
 	}},

@@ -52,6 +52,7 @@ type reply struct {
 	status    int // 0: no answer
 	age       time.Duration
 	loggedOut bool
+	control   bool
 	plant     *plant // nil on a listing
 	listing   int
 }
@@ -170,7 +171,7 @@ func (s *shop) show(p *plant) string {
 	return markup
 }
 
-func (s *shop) serve(url string) *reply {
+func (s *shop) serve(url string, control bool) *reply {
 	s.changed = s.changed || s.trigger != nil && s.trigger()
 	if s.served++; s.changed {
 		s.servedAfter++
@@ -178,7 +179,7 @@ func (s *shop) serve(url string) *reply {
 		s.before[url] = true
 	}
 	s.tonight[url]++
-	r := &reply{status: http.StatusOK}
+	r := &reply{status: http.StatusOK, control: control}
 	n, _ := strconv.Atoi(url[strings.LastIndexAny(url, "/=")+1:])
 	if strings.Contains(url, "?p=") {
 		r.listing, r.body = n, s.listing(n)

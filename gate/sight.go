@@ -37,6 +37,7 @@ type markup struct {
 	Label   string `json:"label,omitempty"`
 	Matches int    `json:"matches,omitempty"`
 	Source  int    `json:"source,omitempty"`
+	Inner   int    `json:"inner,omitempty"`
 	Struck  bool   `json:"struck,omitempty"`
 	Hidden  bool   `json:"hidden,omitempty"`
 	Agrees  bool   `json:"agrees,omitempty"` // with the page's structured data
@@ -45,7 +46,7 @@ type markup struct {
 
 func markupOf(o *extract.Origin) markup {
 	return markup{
-		shorten(o.Element, 3*keptShort), shorten(o.Parent, 3*keptShort), o.Label, o.Matches, o.Source, o.Struck, o.Hidden,
+		shorten(o.Element, 3*keptShort), shorten(o.Parent, 3*keptShort), o.Label, o.Matches, o.Source, o.Inner, o.Struck, o.Hidden,
 		o.Structured == extract.Agrees, o.Structured == extract.Differs,
 	}
 }

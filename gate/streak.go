@@ -94,7 +94,22 @@ func (t *trait) aim() {
 		rows += 100 // that pages load and keep their values needs no baseline
 	}
 	s.all.aim(s.expected, 0.95, rows, t.all())
-	s.some.aim(s.expected, 0.3, rows, t.all())
+	s.some.aim(s.expected, t.leastShare(), rows, t.all())
+}
+
+// isNovel reports whether a long baseline never had the trait, so that it is
+// no chance now, however scattered.
+func (t *trait) isNovel() bool {
+	s := &t.streak
+	return s.unseen && s.clears == 0 && s.baseline >= 100 && !t.facet.faint() && t.key != isRare && t.rule.sort != reachRule
+}
+
+// leastShare is the smallest part of the pages that a change is looked for in.
+func (t *trait) leastShare() float64 {
+	if t.isNovel() {
+		return 0.12
+	}
+	return 0.3
 }
 
 // step takes a page on which that share of the rows had the trait.

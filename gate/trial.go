@@ -9,7 +9,7 @@ import (
 
 const (
 	toConvict = 3  // broken controls, unless the site has no more witnesses
-	maxVotes  = 24 // in one trial
+	maxVotes  = 40 // in one trial
 	maxBatch  = 6  // controls in flight for one trial
 )
 
@@ -84,15 +84,15 @@ func (g *Gate) charge(k *kind, r *rule) charge {
 		if s.clears > 0 || !s.alarming() {
 			continue
 		}
-		share := min(max(s.share(), 0.25), 0.93)
-		need := int(math.Ceil(math.Log(0.005) / math.Log(1-share)))
+		share := min(max(s.share(), t.leastShare()), 0.93)
+		need := min(int(math.Ceil(math.Log(0.005)/math.Log(1-share))), max(13, g.budget()+len(r.trial.heard)))
 		switch {
 		case 4*s.rows < s.rawRows, r.is(extract.Bool) && t.facet != presence: // a sold-out section, by its own account
 			need = min(need, 2)
-		case t.facet.faint() || !g.withinBudget():
+		case t.facet.faint() || g.budget()+len(r.trial.heard) <= 0:
 			need = min(need, toConvict)
 		}
-		c.share, c.need = min(c.share, share), max(c.need, min(need, 13))
+		c.share, c.need = min(c.share, share), max(c.need, need)
 	}
 	return c
 }
@@ -109,7 +109,7 @@ func (t *trial) tally(r *rule, c charge) tallied {
 	for _, v := range t.votes {
 		broken := v.broken()
 		switch {
-		case t.restless && v.finding != lost, v.finding == lost && !v.recent && c.stillFound:
+		case t.restless && v.finding != lost, v.why == fromOtherMarkup && t.vouchesFor(r, &v.now), v.finding == lost && !v.recent && c.stillFound:
 			broken = false
 		case alike && moves >= 4 && v.finding != unchanged && !broken:
 			broken, v.why = true, "now has the same value on every page"
@@ -128,6 +128,18 @@ func (t *trial) tally(r *rule, c charge) tallied {
 		result.doubtful = 4 - moves
 	}
 	return result
+}
+
+// vouchesFor reports whether new markup has given several controls their old,
+// and different, values. Then it is a restyling, and another value in it is news.
+func (t *trial) vouchesFor(r *rule, s *sight) bool {
+	kept := map[uint64]bool{}
+	for _, v := range t.votes {
+		if v.finding == unchanged && r.placeKey(v.now.origin()) == r.placeKey(s.origin()) && r.sightLabel(&v.now) == r.sightLabel(s) {
+			kept[v.now.Digest] = true
+		}
+	}
+	return len(kept) >= 2 && 3*len(kept) >= len(t.votes) && !r.is(extract.Bool)
 }
 
 // alike reports whether all controls show one value, and how many of them had
@@ -233,7 +245,11 @@ func (t *trial) settle(k *kind, r *rule, c charge, votes tallied) verdict {
 		return cleared
 	case broken == 1 && sound == 0 && votes.broken[0].finding == lost && r.optional() && r.usuallyAbsent() > 0.1 && !c.alarmed:
 		return cleared
-	case broken > sound, c.alarmed && c.share < 0.6 && votes.broken[0].recent && t.enough(r, votes) == toConvict:
+	case broken > sound:
+		return convicted
+	case r.sort == reachRule, broken == 1 && sound >= lagPages/2 && votes.broken[0].finding == lost:
+		return cleared // servers fail, and items lose values, by themselves that often
+	case c.alarmed && c.share < 0.6 && votes.broken[0].recent && t.enough(r, votes) == toConvict:
 		return convicted
 	}
 	return cleared

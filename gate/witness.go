@@ -95,7 +95,7 @@ func (k *kind) enrol(page *heldPage, pass int) {
 	}
 	own := rank(page.URL)
 	for _, r := range k.rules {
-		if len(r.pool) == poolSize && own > r.lastRank {
+		if len(r.pool) == poolSize && own > r.lastRank && !r.lacksAnswer(page.Page) {
 			continue
 		}
 		if r.finds(page.Page) > 0 {
@@ -116,8 +116,47 @@ func (r *rule) enrol(w *witness) {
 		}
 		return order(rank(a.url) < rank(b.url))
 	})
+	if r.is(extract.Bool) {
+		r.balance()
+	}
 	r.pool = r.pool[:min(len(r.pool), poolSize)]
 	r.lastRank = rank(r.pool[len(r.pool)-1].url)
+}
+
+// A witness that says "in stock" cannot show that every page now does. So half
+// of a bool's lasting witnesses have each answer, however rare one is.
+func (r *rule) balance() {
+	seen := map[string]int{}
+	var first, rest []*witness
+	for _, w := range r.pool {
+		if seen[r.answer(w)]++; w.pinned || seen[r.answer(w)] <= savedPool/2 {
+			first = append(first, w)
+		} else {
+			rest = append(rest, w)
+		}
+	}
+	r.pool = slices.Concat(first, rest)
+}
+
+func (r *rule) answer(w *witness) string {
+	if sights := w.readings[r.slot].Sights; len(sights) > 0 {
+		return sights[0].Text
+	}
+	return ""
+}
+
+// lacksAnswer reports whether the pool of a bool is short of the page's answer.
+func (r *rule) lacksAnswer(p *Page) bool {
+	if !r.is(extract.Bool) || len(p.Found.Rows) == 0 {
+		return false
+	}
+	have, answer := 0, p.Found.Rows[0].Values[r.index].Text
+	for _, w := range r.lasting() {
+		if r.answer(w) == answer {
+			have++
+		}
+	}
+	return answer != "" && have < savedPool/2
 }
 
 // order is a comparison's result, given whether its first operand goes first.

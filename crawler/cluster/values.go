@@ -47,6 +47,7 @@ func (h *head) value(v *extract.Value) {
 	number(h, &v.State)
 	number(h, &o.Matches)
 	number(h, &o.Source)
+	number(h, &o.Inner)
 	number(h, &o.Structured)
 	for _, s := range [...]*string{&v.Raw, &v.Text, &v.Currency, &o.Element, &o.Parent, &o.Label} {
 		h.text(s)
