@@ -9,10 +9,11 @@ const maxResting = 64
 // A job is a task that has left the frontier and is not yet done.
 type job struct {
 	errand
-	queued Task       // as it was before any redirect
-	stored store.Task // for a control, only its Data
-	lane   *lane      // nil for a control
-	sample bool       // its page is saved if it proves healthy
+	queued    Task       // as it was before any redirect
+	stored    store.Task // for a control, only its Data
+	lane      *lane      // nil for a control
+	sentAfter uint64     // the ID of the last page before it went to the workers
+	sample    bool       // its page is saved if it proves healthy
 }
 
 // A lane is one host's share of the frontier.

@@ -89,9 +89,12 @@ func (e *entry) observation() *gate.Page {
 // observe holds an entry until the gate releases it. task repeats its request,
 // and is nil if that may not be done.
 func (l *ledger) observe(e *entry, task []byte) (gate.Decision, error) {
+	page := e.observation()
+	if e.job != nil {
+		page.Overtaken = int(l.lastID - e.job.sentAfter)
+	}
 	l.lastID++
 	l.held[l.lastID] = e
-	page := e.observation()
 	page.ID, page.Task = l.lastID, task
 	if !l.report.Import && !l.report.Replay && l.plan.Rules.Table(e.kind).Written() {
 		page.Last = make([]*extract.Row, len(page.Found.Rows))

@@ -86,6 +86,7 @@ func (r *run) dispatch() error {
 		if j.failures == 0 {
 			r.prepare(j)
 		}
+		j.sentAfter = r.lastID
 		r.workers.send(j)
 	}
 	return nil

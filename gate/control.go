@@ -172,7 +172,7 @@ func (k *kind) examineRows(r *rule, v *vote, pairs []int) {
 			row := *v
 			row.before, row.now = read.Sights[i], r.sight(p, pairs[i])
 			row.finding, row.why = r.compare(&row.before, &row.now)
-			if row.broken() && (row.finding == lost || row.now.Struck) && k.soldOut(&p.Found.Rows[pairs[i]]) {
+			if row.broken() && (row.finding == lost || row.now.Struck) && k.soldOutExplains(r, v.witness, i, &p.Found.Rows[pairs[i]]) {
 				continue
 			}
 			rows = append(rows, row)
@@ -185,6 +185,17 @@ func (k *kind) examineRows(r *rule, v *vote, pairs []int) {
 	if len(p.Found.Rows) > 1 || v.witness.rows > 1 {
 		k.examineListing(r, v, len(rows) > 0, !slices.Contains(pairs, -1))
 	}
+}
+
+// soldOutExplains reports whether being sold out explains a row's loss of a value:
+// of a number at any time, and of any other if the witness was still for sale.
+func (k *kind) soldOutExplains(r *rule, w *witness, kept int, now *extract.Row) bool {
+	flipped := func(stock *rule) bool {
+		sights := w.readings[stock.slot].Sights
+		return stock.sort == fieldRule && slices.Contains(k.stock, stock.index) &&
+			(kept >= len(sights) || sights[kept].Digest != digest(&now.Values[stock.index]))
+	}
+	return k.soldOut(now) && (r.numeric() || slices.ContainsFunc(k.rules, flipped))
 }
 
 // examineListing looks at a page of many rows as a whole. That shows a change

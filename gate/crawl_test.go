@@ -47,8 +47,9 @@ type result struct {
 // A visit is a page on its way to the gate.
 type visit struct {
 	*gate.Page
-	right []bool // for each row
-	due   float64
+	sentAfter int
+	right     []bool // for each row
+	due       float64
 }
 
 type run struct {
@@ -61,6 +62,7 @@ type run struct {
 	asked     []gate.Control
 	flying    []*visit
 	held      map[uint64]*visit
+	landed    int
 	paused    bool
 	now       float64
 }
@@ -160,7 +162,7 @@ func (r *run) send(task string, control bool) *visit {
 	kind, url, _ := strings.Cut(task, " ")
 	r.clock = r.clock.Add(100 * time.Millisecond)
 	reply := r.shop.serve(url, control)
-	v := &visit{Page: &gate.Page{Kind: kind, URL: url, At: r.clock, Status: reply.status, Age: reply.age, Control: control}}
+	v := &visit{sentAfter: r.landed, Page: &gate.Page{Kind: kind, URL: url, At: r.clock, Status: reply.status, Age: reply.age, Control: control}}
 	if v.due = r.now + 0.5 + r.shop.rng.ExpFloat64()/2; r.shop.rng.IntN(50) == 0 {
 		v.due += 6 * r.shop.rng.Float64()
 	}
@@ -240,6 +242,8 @@ func (r *run) land() *gate.Page {
 	if v.Control {
 		return v.Page
 	}
+	v.Overtaken = r.landed - v.sentAfter
+	r.landed++
 	r.held[v.ID] = v
 	r.mostHeld = max(r.mostHeld, len(r.held))
 	table := r.rules.Table(v.Kind)

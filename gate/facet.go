@@ -185,7 +185,7 @@ func (t *trait) expected() float64 {
 	p := (seen + 1) / (total + 2)
 	switch {
 	case t.facet == history && t.key != isKept:
-		p = (seen + 0.05) / (total + 1) // unlikely even before any is known
+		p = (t.settled + 0.2) / (f.total.settled + 10) // unlikely even before any is known
 	case t.facet.openEnded() && t.key != isRare:
 		p = max(p, f.share(isRare)/4) // where oddities are common, each is less of a surprise
 	}

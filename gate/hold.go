@@ -8,10 +8,6 @@ import (
 const (
 	lagPages = 32     // a page waits for this many later ones, of any kind,
 	lagRows  = 20_000 // unless more rows than this are held
-
-	// overtaking is how many pages may be observed after one that was fetched
-	// later. So only a page that much later speaks for an earlier one.
-	overtaking = 16
 )
 
 // A heldPage is a page that has been observed and not released.
@@ -23,6 +19,9 @@ type heldPage struct {
 	absent     []*rule // the rules that found nothing on it
 	witness    *witness
 }
+
+// newerThan returns the seq of the last page that was in before this one was sent.
+func (p *heldPage) newerThan() int { return p.seq - 1 - p.Overtaken }
 
 func (g *Gate) admit(p *Page) (*kind, *heldPage) {
 	if g.halt == nil {

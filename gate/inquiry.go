@@ -95,6 +95,7 @@ func (g *Gate) openClosingTrials(k *kind) {
 func (g *Gate) advance(k *kind, r *rule) {
 	t := r.trial
 	c := g.charge(k, r)
+	t.alarmed = t.alarmed || c.alarmed
 	votes := t.tally(r, c)
 	result, wanted := t.weigh(k, r, c, votes)
 	if result == undecided {
@@ -165,7 +166,7 @@ func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 		case w.askedAt == 0:
 			score += 50
 		}
-		if t.urgent && r.is(extract.Bool) && !slices.ContainsFunc(w.readings[r.slot].Sights, func(s sight) bool { return s.Text == latest }) {
+		if t.urgent && r.is(extract.Bool) && r.answer(w) != latest {
 			score += 5000 // a witness that has the suspected answer anyway shows nothing
 		}
 		if w.pass == g.memory.Pass {
@@ -242,7 +243,10 @@ func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
 
 func (g *Gate) clearStreak(k *kind, t *trait, upTo int) {
 	s := &t.streak
-	if !t.firm() || s.pages >= firmPages {
+	undecided := func(other *trait) bool {
+		return other.rule == t.rule && other.firm() && other.worrying() && other.streak.pages < firmPages
+	}
+	if !slices.ContainsFunc(k.alerts, undecided) {
 		s.heldFrom = upTo + 1
 	}
 	if !t.firm() {

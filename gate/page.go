@@ -27,6 +27,10 @@ type Page struct {
 	URL  string // as requested, without secrets
 	At   time.Time
 
+	// Overtaken is how many pages were observed while it was in flight. It may
+	// be older than they are, so it cannot speak for them.
+	Overtaken int
+
 	Outcome Outcome
 	Status  int
 	Failure string        // why there was no reply, without secrets

@@ -19,6 +19,7 @@ type trial struct {
 	notBefore int    // a control asked earlier does not count
 	urgent    bool   // the crawl waits for it
 	closing   bool
+	alarmed   bool // a streak has been past the alarm level, if only for a while
 
 	votes    []*vote
 	heard    map[string]bool // the witnesses that have voted, by URL
@@ -31,7 +32,7 @@ type trial struct {
 }
 
 func (g *Gate) newTrial(onset moment, urgent bool) *trial {
-	return &trial{onset: onset, notBefore: g.now.seq - overtaking, urgent: urgent, heard: map[string]bool{}}
+	return &trial{onset: onset, notBefore: g.now.seq - lagPages/2, urgent: urgent, heard: map[string]bool{}}
 }
 
 func (t *trial) take(v *vote) {
@@ -80,11 +81,15 @@ func (g *Gate) charge(k *kind, r *rule) charge {
 		if t.rule != r || !t.worrying() {
 			continue
 		}
-		c.alarmed, c.stillFound = c.alarmed || s.alarming(), c.stillFound && t.facet != presence
-		if s.clears > 0 || !s.alarming() {
+		alarming := s.alarming() || r.trial.alarmed && t.isNovel() && s.rawRows >= 3
+		c.alarmed, c.stillFound = c.alarmed || alarming, c.stillFound && t.facet != presence
+		if s.clears > 0 || !alarming {
 			continue
 		}
-		share := min(max(s.share(), t.leastShare()), 0.93)
+		share := min(s.share(), 0.93)
+		if share < 0.93 { // a short streak may overstate it
+			share = max(share-math.Sqrt(max(share, 0)*(1-share)/float64(max(s.pages, s.rawRows))), t.leastShare())
+		}
 		need := min(int(math.Ceil(math.Log(0.005)/math.Log(1-share))), max(13, g.budget()+len(r.trial.heard)))
 		switch {
 		case 4*s.rows < s.rawRows, r.is(extract.Bool) && t.facet != presence: // a sold-out section, by its own account
@@ -126,6 +131,10 @@ func (t *trial) tally(r *rule, c charge) tallied {
 	}
 	if alike && moves < 4 && !t.restless && (c.alarmed || moves > 1) {
 		result.doubtful = 4 - moves
+	}
+	differs := func(v *vote) bool { return v.now.Digest != t.votes[0].now.Digest }
+	if r.is(extract.Bool) && c.alarmed && len(t.votes) < 4 && !slices.ContainsFunc(t.votes, differs) {
+		result.doubtful = max(result.doubtful, 1) // the rule has yet to give the other answer
 	}
 	return result
 }
@@ -177,19 +186,21 @@ func (t *trial) weigh(k *kind, r *rule, c charge, votes tallied) (verdict, int) 
 	broken, sound := len(votes.broken), len(votes.sound)
 	enough := t.enough(r, votes)
 	need := c.need + broken*max(2, c.need*2/3)
+	// A control that broke as scattered pages have is not outvoted by a few.
+	corroborated := broken > 0 && votes.broken[0].recent && c.alarmed && c.share < 0.6 && r.sort != reachRule
 	switch {
 	case enough > toConvict && sound > 0:
 		return cleared, 0
 	case broken >= enough && t.outweighs(r, c, votes), r.record.Accused && broken > 0 && votes.broken[0].witness.pinned:
 		return convicted, 0
-	case sound >= need && votes.doubtful == 0:
+	case sound >= need && votes.doubtful == 0 && !corroborated:
 		return cleared, 0
 	case len(t.votes) >= maxVotes || t.unusable >= t.patience(c):
 		return t.settle(k, r, c, votes), 0
 	case broken > 0 && sound == 0:
 		return undecided, enough - broken
 	}
-	return undecided, max(need-sound, votes.doubtful, 1)
+	return undecided, max(need-sound, votes.doubtful, 1+2*broken)
 }
 
 // patience is how many unusable controls a trial puts up with.
@@ -201,8 +212,12 @@ func (t *trial) patience(c charge) int {
 }
 
 // enough is how many broken controls convict. A sparse field may be one that
-// comes and goes from visit to visit, so it takes as many as chance cannot give.
+// comes and goes from visit to visit, and a server may be flaky, so those take
+// as many in a row as chance cannot give.
 func (t *trial) enough(r *rule, votes tallied) int {
+	if len(votes.broken) > 0 && votes.broken[0].page.Outcome == Down {
+		return 2 * toConvict
+	}
 	absent := r.usuallyAbsent()
 	if !r.optional() || absent < 0.1 || r.steady() || r.record.Accused ||
 		len(votes.broken) == 0 || slices.ContainsFunc(votes.broken, func(v *vote) bool { return v.finding != lost }) {

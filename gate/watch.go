@@ -8,7 +8,7 @@ func (k *kind) watch(page *heldPage) {
 	reach := k.rules[0]
 	if page.Outcome == Read {
 		reach.note(presence, isFound, noExcuse)
-		reach.provenTo = max(reach.provenTo, page.seq-overtaking)
+		reach.provenTo = max(reach.provenTo, page.newerThan())
 	} else {
 		reach.note(presence, isFailed+uint64(page.Outcome), noExcuse)
 	}
@@ -30,7 +30,7 @@ func (k *kind) watch(page *heldPage) {
 		k.closePage(r, page)
 		r.gains += gains
 		if found {
-			r.hasFound, r.provenTo = true, max(r.provenTo, page.seq-overtaking)
+			r.hasFound, r.provenTo = true, max(r.provenTo, page.newerThan())
 		} else if values > 0 {
 			page.absent = append(page.absent, r)
 		}
