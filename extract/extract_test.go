@@ -75,6 +75,15 @@ func showRows(page Page) string {
 	return strings.Join(rows, "; ")
 }
 
+func TestACardThatIsItsOwnDetailLink(t *testing.T) {
+	rules := compile(t, "", Kind{
+		Name: "list", Each: new(css(".card")), Fields: []Field{{Name: "title", Source: css("b")}}, Detail: &Link{Source: css("a"), To: "item"},
+	}, Kind{Name: "item", Fields: []Field{{Name: "sku", Source: css("i")}}})
+	if got := read(t, rules, `<a class=card href=/1><b>One</b></a>`).Rows[0].Detail; got != "https://shop.test/1" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestField(t *testing.T) {
 	const offer = `<script type="application/ld+json">{"@type":"Product","name":"A &amp; B","brand":{"name":"Oak"},
 		"image":{"@type":"ImageObject","name":"Front","url":"/a.jpg"},"releaseDate":"2026-03-04",
@@ -107,6 +116,11 @@ func TestField(t *testing.T) {
 		{"clamp", "", Field{Source: css("p"), Type: Number, Clamp: true, Checks: Checks{Max: "5"}}, "<p>7", "5"},
 		{"default", "", Field{Source: css("b"), Type: Price, Currency: new(css("EUR")), Default: new("0")}, "<p>", "0 EUR"},
 		{"no default for an invalid value", "", Field{Source: css("p"), Type: Int, Default: new("0")}, "<p>x", "invalid type"},
+		{"a time element's stamp", "", Field{Source: css("time"), Type: DateTime}, `<time datetime="2026-03-04T10:00+01:00">yesterday</time>`, "2026-03-04T09:00:00Z"},
+		{"but its text where that says more", "", Field{Source: css("time"), Type: DateTime}, `<time datetime="2026-03-04">4 March 2026 10:30</time>`, "2026-03-04T10:30:00Z"},
+		{"and for a text field", "", Field{Source: css("time")}, `<time datetime="2026-03-04">today</time>`, "today"},
+		{"a meta element's content", "", Field{Source: css("meta[name=author]")}, `<meta name=author content=Ann>`, "Ann"},
+		{"a decimal comma in machine data", "en-US", Field{Source: css("meta"), Type: Number}, `<meta content="4,5">`, "4.5"},
 		{"format", "", Field{Source: css("p"), Type: Date, Format: "%d.%m.%y"}, "<p>03.04.26", "2026-04-03"},
 		{"datetime", "", Field{Source: css("p"), Type: DateTime}, "<p>2026-03-03T09:30:00+02:00", "2026-03-03T07:30:00Z"},
 		{"html", "", Field{Source: css("div"), Type: HTML}, "<div> a\n<b>&amp;</b></div>", "a <b>&amp;</b>"},

@@ -66,6 +66,11 @@ func (c *compiler) field(at path, rule Field, k *kind) *field {
 	for i, fallback := range f.Or {
 		f.sources = append(f.sources, c.source(at.to("or", strconv.Itoa(i)), fallback, purpose, &k.reach, k.each))
 	}
+	for _, s := range f.sources {
+		if s.xpath != nil && !f.List && s.capture == nil && len(f.Map) == 0 && outwards.MatchString(s.XPath) {
+			s.xpath.most = nearMatches
+		}
+	}
 	if f.Currency != nil {
 		c.currency(at.to("currency"), f, k)
 	}

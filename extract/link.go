@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"golang.org/x/net/html"
 )
 
 // A link is a compiled Link.
@@ -40,6 +42,9 @@ func (c *compiler) link(at path, rule *Link, r *reach, each *source) *link {
 // that gave one, as a link that has lost its href is as good as gone.
 func (rd *reading) links(l *link, in *scope, onlyFirst bool) ([]string, Origin) {
 	found := rd.find(l.source, in)
+	if found.len() == 0 && l.inRow && l.selector != nil && in.form == element && l.selector.Match(in.node) {
+		found.nodes = []*html.Node{in.node} // the whole card is the link
+	}
 	var urls []string
 	var origin Origin
 	for i := range found.len() {

@@ -26,7 +26,7 @@ type Source struct {
 	Self       bool   `yaml:"self" doc:"The each element itself."`
 	Value      string `yaml:"value" doc:"A constant."`
 	Page       bool   `yaml:"page" doc:"With each: look in the whole page, instead of in the each element."`
-	Attr       string `yaml:"attr" doc:"Read this attribute instead of the text. Links and url fields read href, or else src."`
+	Attr       string `yaml:"attr" doc:"Read this attribute instead of the text. Links and url fields read href, or else src; meta gives its content, and time gives a date its datetime."`
 	Without    string `yaml:"without" doc:"A CSS selector for parts to leave out of the element's text, such as a footnote mark."`
 	Capture    string `yaml:"capture" doc:"Keep the first group of this regular expression."`
 }

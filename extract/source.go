@@ -13,13 +13,14 @@ import (
 // A source is a compiled Source.
 type source struct {
 	Source
-	inRow   bool // it looks in the each element, and not in the page
-	shallow bool // it reads nothing inside its matches, so pruning keeps only their tags
-	slot    int  // of its CSS selector in the page's or the row's Set
-	xpath   *xpathExpr
-	path    structured.Path
-	without *dom.Selector
-	capture *regexp.Regexp
+	inRow    bool // it looks in the each element, and not in the page
+	shallow  bool // it reads nothing inside its matches, so pruning keeps only their tags
+	slot     int  // of its CSS selector in the page's or the row's Set
+	selector *dom.Selector
+	xpath    *xpathExpr
+	path     structured.Path
+	without  *dom.Selector
+	capture  *regexp.Regexp
 }
 
 // A use is what a source is for.
@@ -46,7 +47,7 @@ type reach struct {
 	comparedProps []string        // what the fields with a role are compared with
 }
 
-func (r *reach) add(s *source, selector *dom.Selector) {
+func (r *reach) add(s *source) {
 	selectors, xpaths := &r.wanted.Selectors, &r.wanted.XPaths
 	if s.inRow {
 		selectors, xpaths = &r.wanted.InnerSelectors, &r.wanted.InnerXPaths
@@ -54,7 +55,7 @@ func (r *reach) add(s *source, selector *dom.Selector) {
 	if s.shallow {
 		selectors = &r.wanted.Shallow
 	}
-	if selector != nil {
+	if selector := s.selector; selector != nil {
 		if s.slot = len(*selectors); !s.inRow {
 			s.slot, r.selectors = len(r.selectors), append(r.selectors, selector)
 		}
@@ -120,10 +121,9 @@ func (c *compiler) source(at path, rule Source, u use, r *reach, each *source) *
 	s.capture = c.pattern(at.to("capture"), rule.Capture)
 	c.checkSource(at, s, u, each)
 
-	var selector *dom.Selector
 	var err error
 	if s.CSS != "" {
-		if selector, err = dom.Compile(s.CSS); err != nil {
+		if s.selector, err = dom.Compile(s.CSS); err != nil {
 			c.problem(at.to("css"), "%v", err)
 		}
 	}
@@ -143,7 +143,7 @@ func (c *compiler) source(at path, rule Source, u use, r *reach, each *source) *
 	if advice := jsonPathAdvice(s.JSON); advice != "" {
 		c.problem(at.to("json"), "%q is not a gjson path; %s", s.JSON, advice)
 	}
-	r.add(s, selector)
+	r.add(s)
 	return s
 }
 

@@ -1,9 +1,11 @@
 package extract
 
 import (
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/gatecrawl/gatecrawl/extract/clean"
 	"github.com/gatecrawl/gatecrawl/extract/dom"
@@ -20,7 +22,11 @@ func (rd *reading) take(s *source, m match, t Type) match {
 		if s.without != nil {
 			n = copyWithout(n, s.without)
 		}
-		m.text, m.form = rd.elementText(n, s.Attr, t)
+		attr := s.Attr
+		if attr == "" && s.capture == nil {
+			attr = valueAttr(n, t)
+		}
+		m.text, m.form = rd.elementText(n, attr, t)
 	}
 	switch {
 	case !m.form.hasMarkup() || t == HTML:
@@ -30,6 +36,23 @@ func (rd *reading) take(s *source, m match, t Type) match {
 		m.text = clean.Markup(m.text)
 	}
 	return m
+}
+
+var isoMoment = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d)?`)
+
+// valueAttr names the attribute in which HTML keeps an element's value, or is "".
+func valueAttr(n *html.Node, t Type) string {
+	switch {
+	case n.DataAtom == atom.Meta && n.FirstChild == nil:
+		return "content"
+	case n.DataAtom == atom.Time && t.dated():
+		// Its text may be "yesterday", or lack the year or the zone.
+		stamp, _ := structured.Attr(n, "datetime")
+		if m := isoMoment.FindStringSubmatch(stamp); m != nil && (t == Date || m[1] != "") {
+			return "datetime"
+		}
+	}
+	return ""
 }
 
 // copyWithout copies n, leaving out the descendants that the selector matches.

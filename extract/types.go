@@ -69,6 +69,10 @@ func (f *field) number(text string, form form) (clean.Amount, error) {
 		if amount, err := clean.MachineNumber(text); err == nil || form == literal {
 			return amount, err
 		}
+		// Sites write "4,5" here too. The locale settles only what the text leaves open.
+		if amount, err := clean.Number(text, nil); err == nil {
+			return amount, nil
+		}
 	}
 	return clean.Number(text, f.locale)
 }

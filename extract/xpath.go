@@ -23,7 +23,15 @@ type xpathExpr struct {
 
 	union   []*xpathExpr // for a | b
 	nearest *nearestSibling
+	most    int // nodes that are wanted of an expression that is no union; 0 is all
 }
+
+// outwards matches a path that finds the nearest node first. From each row of a
+// listing it would go on through all the other rows, so a field that takes one
+// value stops after nearMatches, enough to pass over blank and struck ones.
+var outwards = regexp.MustCompile(`^(\./|\.\./)*(following|preceding)-sibling::`)
+
+const nearMatches = 16
 
 // A nearestSibling is a path such as following-sibling::dd[@class][1]/a.
 type nearestSibling struct {
@@ -190,7 +198,7 @@ func (x *xpathExpr) run(root *html.Node, isXML bool) (found []match, isNodes boo
 	}
 	switch result := expr.Evaluate(start).(type) {
 	case *xpath.NodeIterator:
-		found, isNodes = selected(result), true
+		found, isNodes = selected(result, x.most), true
 	case string:
 		if strings.TrimSpace(result) != "" {
 			found = []match{{text: result, form: plainText}}
@@ -208,9 +216,9 @@ func (x *xpathExpr) run(root *html.Node, isXML bool) (found []match, isNodes boo
 	return found, isNodes, nil
 }
 
-func selected(nodes *xpath.NodeIterator) []match {
+func selected(nodes *xpath.NodeIterator, most int) []match {
 	var found []match
-	for nodes.MoveNext() {
+	for (most == 0 || len(found) < most) && nodes.MoveNext() {
 		at := nodes.Current()
 		n := at.(interface{ Current() *html.Node }).Current()
 		switch at.NodeType() {

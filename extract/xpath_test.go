@@ -2,6 +2,7 @@ package extract
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gatecrawl/gatecrawl/extract/dom"
@@ -26,6 +27,17 @@ func TestNearestSiblingIsWhatTheLibraryFinds(t *testing.T) {
 				t.Errorf("%s at %s: got %v, want %v", text, n.Data, got, want)
 			}
 		}
+	}
+}
+
+func TestARowReadsOnlyTheSiblingsNearIt(t *testing.T) {
+	next := Source{XPath: "following-sibling::dd"}
+	rules := compile(t, "", Kind{Name: "k", Each: new(css("dt")), Fields: []Field{
+		{Name: "price", Source: next, Type: Price}, {Name: "all", Source: next, List: true},
+	}})
+	row := read(t, rules, `<dl><dt>a<dd style="text-decoration:line-through">€9<dd>€5`+strings.Repeat("<dt>b<dd>€7", 50)).Rows[0]
+	if price, all := row.Values[0], row.Values[1]; show(price) != "5 EUR" || price.Origin.Matches != nearMatches || len(all.Items) != 52 {
+		t.Errorf("got %+v and %d items", price, len(all.Items))
 	}
 }
 

@@ -130,6 +130,8 @@ func TestEachMistakeGivesOneMessage(t *testing.T) {
 		{"another scraper's word", "css: .sku", "selector: .sku", "14:13", `did you mean "css"?`},
 		{"key in the wrong place", "  delay", "delay", "5:1", "belongs under fetch"},
 		{"unknown key", "locale: en-GB", "colour: red", "3:1", "the keys here are name,"},
+		{"required", "min_length: 5", "required: true", "14:24", "unless it has optional: true"},
+		{"bounds given to clamp", "gt: 0.10", "clamp: [0, 5]", "16:42", "true or false"},
 		{"repeated key", "title: h1", "title: h1\n      title: h2", "16:7", "already given on line 15"},
 		{"id selector", "title: h1", "title: #name", "15:7", `write "#name" in quotes`},
 		{"id after a space", "title: h1", "title: .main #name", "15:14", "cut short before #name"},

@@ -9,7 +9,7 @@ import (
 	"github.com/gatecrawl/gatecrawl/sites"
 )
 
-const onePage = "\npages: {p: {fields: {title: h1}}}\n"
+const onePage = "\npages: {p: {key: title, fields: {title: h1}}}\n"
 
 func TestRanges(t *testing.T) {
 	for _, tc := range []struct{ name, start, want string }{
@@ -153,6 +153,19 @@ func TestGivenStartsCannotRedirectSecrets(t *testing.T) {
 		_, err := open(t, tc.site+onePage, sites.Options{Env: everyVariable, Start: []string{"https://shop.example/", tc.url}})
 		if (err == nil) != tc.allowed {
 			t.Errorf("%s: got %v", tc.name, err)
+		}
+	}
+}
+
+func TestPostsToOneURLNeedAKey(t *testing.T) {
+	for start, refused := range map[string]bool{
+		`{url: "https://a.test/", body: "id={1..3}"}`:                                  true,
+		`[{url: "https://a.test/", body: id=1}, {url: "https://a.test/", body: id=2}]`: true,
+		`{url: "https://a.test/{1..3}", body: id=1}`:                                   false,
+	} {
+		_, err := open(t, "start: "+start+"\npages: {p: {fields: {title: h1}}}", sites.Options{})
+		if got := err != nil && strings.Contains(err.Error(), "give p a key"); got != refused || err != nil && !refused {
+			t.Errorf("%s: got %v", start, err)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
+	"github.com/gatecrawl/gatecrawl/extract"
 )
 
 // A PlannedSitemap is a checked Sitemap.
@@ -191,7 +192,22 @@ func (c *compiler) start(start Start, path []string) plannedStart {
 	if planned.url.count()*planned.body.count() > maxRequests {
 		c.fail(under("url"), "these ranges stand for more than 10 million requests; narrow them, or follow the site's next-page link instead")
 	}
+	if c.sharesKey(planned) {
+		c.fail(under("body"), "the rows of these POSTs all have one URL, so all but one would be dropped as duplicates; give %s a key", start.To)
+	}
 	return planned
+}
+
+// sharesKey reports whether a start leads to several requests that differ only
+// in their bodies, for a kind whose rows are identified by URL.
+func (c *compiler) sharesKey(p plannedStart) bool {
+	if p.Body == "" || p.To == "" || c.brokenRules {
+		return false
+	}
+	table := c.plan.Rules.Table(p.To)
+	return table.Written() && table.RowPerPage && len(table.Key) == 0 && (p.body.count() > 1 ||
+		slices.ContainsFunc(c.plan.starts, func(other plannedStart) bool { return other.URL == p.URL && other.To == p.To }) ||
+		slices.ContainsFunc(table.Follow, func(f extract.Follow) bool { return f.Param != "" && f.To == p.To }))
 }
 
 func (c *compiler) sitemap(sitemap Sitemap, path []string) PlannedSitemap {

@@ -102,6 +102,10 @@ func (a *app) nextSteps(site string, report *crawler.Report) []reportpage.Step {
 			{Command: again, Why: "again: it writes the rest, and doubles nothing"},
 		}
 	}
+	// No rule has seen a page, so there is nothing to repair or accept.
+	if pages := report.Pages; pages.Fetched == 0 && pages.Failed+pages.Skipped > 0 && (report.Halt == nil || report.Halt.Reason == gate.ReasonIncomplete) {
+		return []reportpage.Step{step("run", "once the start URLs can be read; failed.jsonl or the log says why they were not")}
+	}
 	if report.Halt == nil || report.Accepted {
 		return []reportpage.Step{step("run", "goes on where this run stopped")}
 	}

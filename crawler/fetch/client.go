@@ -65,7 +65,7 @@ func New(o Options, site Site) (*Client, error) {
 		unused:    colly.NewContext(),
 	}
 	c.setHeaders(env)
-	credentials := credentialsOf(o)
+	credentials := credentialsOf(o, c.ownHeader)
 	for _, start := range site.Starts {
 		c.Conceal(start)
 		c.Conceal(Request{URL: start.URL, Headers: credentials}) // so that their echoes are masked too
@@ -79,13 +79,18 @@ func New(o Options, site Site) (*Client, error) {
 }
 
 // credentialsOf names all that the site's own origins are sent, and so may repeat.
-func credentialsOf(o Options) map[string]string {
+func credentialsOf(o Options, sent http.Header) map[string]string {
 	all := map[string]string{}
 	maps.Copy(all, o.Cookies)
 	maps.Copy(all, o.Headers)
 	if o.Login != nil {
+		maps.Copy(all, o.Login.Fields)
 		all["Bearer-Token"] = o.Login.Bearer
+		if o.Login.Basic != nil {
+			all["Basic-Password"] = o.Login.Basic.Password
+		}
 	}
+	_, all["Sent-Credential"], _ = strings.Cut(sent.Get("Authorization"), " ") // without Bearer or Basic
 	return all
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // maxEchoes bounds the searches of each reply. Tokens that share a parameter's
@@ -63,7 +64,8 @@ func (es *echoes) parameter(name string, s secret, placeholder string) {
 
 // anywhere looks for s in any place, if nothing else could be mistaken for it.
 func (es *echoes) anywhere(s secret, placeholder string) {
-	if len(s.value) < 12 || !looksRandom(s.value) {
+	unlikeAWord := strings.ContainsFunc(s.value, unicode.IsLetter) && strings.ContainsAny(s.value, "0123456789-_+=!")
+	if (len(s.value) < 12 || !unlikeAWord || strings.Contains(s.value, " ")) && !isGibberish(s.value) {
 		return
 	}
 	for _, spelling := range s.spellings() {

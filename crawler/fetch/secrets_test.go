@@ -140,6 +140,21 @@ func TestEchoes(t *testing.T) {
 	}
 }
 
+func TestEveryCredentialIsMasked(t *testing.T) {
+	env := envOf("PW", "correct-horse-battery", "SHORT", "k3y9x7qz")
+	for secret, o := range map[string]Options{
+		"correct-horse-battery":                {Login: &Login{URL: "https://shop.test/login", Fields: map[string]string{"user": "ann", "password": "${PW}"}}},
+		"YW5uOmNvcnJlY3QtaG9yc2UtYmF0dGVyeQ==": {Login: &Login{Basic: &Basic{User: "ann", Password: "${PW}"}}},
+		"written-in-the-file":                  {Headers: map[string]string{"Authorization": "Bearer written-in-the-file"}},
+		"k3y9x7qz":                             {Headers: map[string]string{"X-Api-Key": "${SHORT}"}},
+	} {
+		got := newClient(t, o, env, "https://shop.test/").secrets.maskString("ann sent " + secret)
+		if !strings.HasPrefix(got, "ann sent ~") || strings.Contains(got, secret) {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
 func TestAnEchoedTokenIsHiddenAndStillWorks(t *testing.T) {
 	var want string
 	server := serve(t, func(w http.ResponseWriter, r *http.Request) {

@@ -29,7 +29,10 @@ func readOpenGraph(metas []*html.Node) []*Item {
 	}
 	item := &Item{}
 	for _, n := range metas {
-		key, _ := Attr(n, "property")
+		key, ok := Attr(n, "property")
+		if !ok { // not the standard, but common
+			key, _ = Attr(n, "name")
+		}
 		content, _ := Attr(n, "content")
 		switch name := openGraph[key]; {
 		case strings.TrimSpace(content) == "":

@@ -20,7 +20,7 @@ func Selectors(only ...string) []string {
 	if len(only) > 0 {
 		microdata = "[itemprop=" + strings.Join(only, leaf+", [itemprop=") + leaf
 	}
-	return []string{`script[type*="ld+json" i]`, microdata, "meta[property]", "h1"}
+	return []string{`script[type*="ld+json" i]`, microdata, `meta[property], meta[name^="og:"], meta[name^="product:"]`, "h1"}
 }
 
 // The syntaxes, in the order in which they are believed.

@@ -68,6 +68,7 @@ func TestGet(t *testing.T) {
 		{"microdata fills a gap", ld(`{'@type':'Product','name':'a'}`) + `<p ` + scope + `><meta itemprop=sku content=s>`, "Product.sku", "s"},
 		{"but not from another product", ld(`{'@type':'Product','name':'oak stool'}`) + `<p ` + scope + `><b itemprop=name>oak table</b><meta itemprop=sku content=s>`, "Product.sku", ""},
 		{"OpenGraph", openGraph, price, "9EUR"},
+		{"OpenGraph under name", strings.ReplaceAll(openGraph, "property=", "name="), price, "9EUR"},
 		{"any page has a title", `<meta property="og:title" content="Not found"><meta property="og:type" content="website">`, name, ""},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -20,6 +20,9 @@ func (d *decoder) scalar(s slot, shape Shape) {
 	case s.node.kind != scalar && s.node.flow && shape == Text:
 		d.fail(s, "%s takes one value; if that starts with [ or {, put it in quotes", name)
 		return
+	case s.node.kind != scalar && shape == Bool:
+		d.fail(s, "%s is true or false, and takes no list or keys of its own", name)
+		return
 	case s.node.kind != scalar:
 		d.fail(s, "%s takes one value; check the indentation of the lines under it", name)
 		return

@@ -38,6 +38,8 @@ func (d *decoder) unknownKey(s slot, e entry, keys []Key) int {
 		if !slices.ContainsFunc(s.node.entries, func(e entry) bool { return e.key == meant }) {
 			return slices.Index(names(keys), meant)
 		}
+	case e.key == "required" && slices.Contains(names(keys), "optional"):
+		report(`unknown key "required"; a field is required unless it has optional: true`)
 	case home != "":
 		report("unknown key %q here; it belongs %s, so check its indentation", e.key, home)
 	default:
