@@ -194,6 +194,12 @@ func (c *courier) redirect(e *errand, r *Result) (refusal string) {
 			return "a POST was redirected to another host, " + hostName + "; start there if it should get the body"
 		}
 	}
+	if e.hops == 1 && e.task.isGet() {
+		request.From = request.URL
+	}
+	if request.From == r.Location { // a page is sent back to only once
+		request.From = ""
+	}
 	if !keepsMethod(r.Status) {
 		request.Method, request.Body = "", ""
 	}

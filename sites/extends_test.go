@@ -59,12 +59,13 @@ func TestExtendsMistakes(t *testing.T) {
 	inFolder(t, "a.yaml", "extends: b.yaml\n", "b.yaml", "locale: en\nextends: ./a.yaml\n", "self.yaml", "extends: self.yaml\n",
 		"lost.yaml", "name: x\nextends: comon.yaml\n", "common.yaml", strings.Replace(common, "h1", "'h1['", 1), "child.yaml", "extends: common.yaml\n")
 	for file, want := range map[string]string{
-		"a.yaml":     "b.yaml:2:10: extends goes round in a circle",
-		"self.yaml":  "self.yaml:1:10: extends goes round in a circle",
-		"lost.yaml":  `lost.yaml:2:10: cannot extend comon.yaml: no such file; did you mean "common.yaml"?`,
-		"child.yaml": "common.yaml:8:14: ",
-		"child":      `child: no such file; did you mean "child.yaml"?`,
-		"boks":       `boks: no such file; did you mean "books"?`,
+		"a.yaml":        "b.yaml:2:10: extends goes round in a circle",
+		"self.yaml":     "self.yaml:1:10: extends goes round in a circle",
+		"lost.yaml":     `lost.yaml:2:10: cannot extend comon.yaml: no such file; did you mean "common.yaml"?`,
+		"child.yaml":    "common.yaml:8:14: ",
+		"child":         `child: no such file; did you mean "child.yaml"?`,
+		"http://a.test": `http://a.test: no such file; a site is a file of rules, and crawl init writes one from a URL`,
+		"boks":          `boks: no such file; did you mean "books"?`,
 	} {
 		if _, err := sites.Open(file, sites.Options{Offline: true}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -144,9 +144,12 @@ func unreadable(file string, from Position, err error) Problem {
 	if errors.Is(err, fs.ErrNotExist) {
 		nearby, _ := siteFilesIn(filepath.Dir(file)) // only for the hint
 		hint := suggest.Hint(file, append(nearby, bundled.Names()...))
-		if slices.Contains(nearby, file+".yaml") {
+		switch {
+		case slices.Contains(nearby, file+".yaml"):
 			hint = fmt.Sprintf("; did you mean %q?", file+".yaml")
-		} else if hint == "" && filepath.Ext(file) == "" {
+		case strings.Contains(file, "://"):
+			hint = "; a site is a file of rules, and crawl init writes one from a URL"
+		case hint == "" && filepath.Ext(file) == "":
 			hint = "; the bundled sites are " + strings.Join(bundled.Names(), ", ")
 		}
 		why = "no such file" + hint

@@ -67,6 +67,7 @@ func (c concealer) user(written string) string {
 	if c.vaults[0].authorization != header {
 		placeholder = c.keep(c.numbered("user", header), secret{value: header}) + "@"
 	}
+	c.echoes.anywhere(secret{value: strings.TrimPrefix(header, "Basic ")}, "~hidden.basic~")
 	for _, spelling := range []string{credentials, url.UserPassword(name, password).String()} {
 		c.echoes.add(echo{lead: spelling + "@", after: []string{"//", `\/\/`}}, spelling+"@", placeholder)
 	}

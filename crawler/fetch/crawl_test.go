@@ -143,6 +143,13 @@ func TestCrawlWithSecretsInTheStartURL(t *testing.T) {
 }
 
 func TestCrawlBehindALoginThatExpires(t *testing.T) {
+	for _, wall := range []string{"/login", "/expired"} {
+		t.Run(wall[1:], func(t *testing.T) { crawlBehindALogin(t, wall) })
+	}
+}
+
+// crawlBehindALogin crawls a shop that redirects guests to the login form at wall.
+func crawlBehindALogin(t *testing.T, wall string) {
 	var mu sync.Mutex
 	session, left, logins, allowed := "", 0, 0, 2
 	server := start(t, func(w http.ResponseWriter, r *http.Request) {
@@ -155,10 +162,10 @@ func TestCrawlBehindALoginThatExpires(t *testing.T) {
 			logins++
 			session, left = fmt.Sprint("sid=cookie-", logins), 20
 			w.Header().Set("Set-Cookie", session)
-		case r.URL.Path == "/login":
+		case r.URL.Path == "/login", r.URL.Path == wall:
 			fmt.Fprint(w, `<form method="post"><input type="hidden" name="csrf" value="c1"><input type="password" name="pw"></form>`)
 		case r.Header.Get("Cookie") != session || left == 0:
-			http.Redirect(w, r, "/login?next="+r.URL.Path, http.StatusFound)
+			http.Redirect(w, r, wall+"?next="+r.URL.Path, http.StatusFound)
 		default:
 			left--
 			shop(w, r)

@@ -9,13 +9,14 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 )
 
 const (
 	maxIdleLogins = 3 // in a row that open no page, before no more are tried
-	maxUnchecked  = 3 // pages without a match for Check even after a login, before it is no longer asked of pages
+	maxFalseHints = 3 // pages that give one hint even after a login, before that hint is ignored
 )
 
 // A login keeps a Client logged in.
@@ -28,7 +29,7 @@ type login struct {
 	session atomic.Int64 // counts the logins so far
 	opened  atomic.Int64 // the last session in which a page opened
 
-	unchecked atomic.Int64
+	unchecked, forbidden atomic.Int64 // false hints of each kind
 
 	turn    *semaphore.Weighted // held while logging in; unlike a mutex, it yields to a context
 	refusal error               // final: trying a wrong password again could lock the account
@@ -67,13 +68,13 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 			return nil, err
 		}
 		sign := l.loggedOut(res)
-		if sign == "" && !x.fromPage && l.looksLikeAGuests(res) {
+		if falseHints := l.hint(res); sign == "" && !x.fromPage && falseHints != nil {
 			if try == 1 {
 				res.Release()
 				expired = session
 				continue
 			}
-			l.unchecked.Add(1)
+			falseHints.Add(1)
 		}
 		if sign == "" {
 			if res.Status < 300 && session > l.opened.Load() {
@@ -85,12 +86,26 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 		if !hasForm {
 			return nil, loginError("the site %s; check the credentials or cookies of fetch.login", sign)
 		}
+		if x.From != "" {
+			return l.sendBack(ctx, x, session)
+		}
 		// A new session that opened other pages may have ended again since.
 		if try > 2 || try == 2 && l.opened.Load() < session {
 			return nil, loginError("the site %s, even after a new login; check that this account may see the page", sign)
 		}
 		expired = session
 	}
+}
+
+// sendBack serves a redirect to a login page other than the known one. Asking
+// for that page again would never give the page that was wanted.
+func (l *login) sendBack(ctx context.Context, x exchange, session int64) (*Response, error) {
+	if l.opened.Load() >= session { // else another request has just renewed it
+		if _, err := l.after(ctx, session); err != nil {
+			return nil, err
+		}
+	}
+	return &Response{URL: x.URL, Status: http.StatusFound, Header: http.Header{}, Location: x.From, FetchedAt: time.Now()}, nil
 }
 
 // after returns a session later than the expired one. Of all the requests that
@@ -135,11 +150,18 @@ func (l *login) loggedOut(res *Response) string {
 	return ""
 }
 
-// looksLikeAGuests serves the sites that turn nobody away, but show guests
-// other prices. Only a new login can tell whether this page ever matches Check.
-func (l *login) looksLikeAGuests(res *Response) bool {
-	return l.Check != "" && res.Status == http.StatusOK && l.unchecked.Load() < maxUnchecked &&
-		strings.Contains(res.Header.Get("Content-Type"), "html") && parsePage(res).Find(l.Check).Length() == 0
+// hint serves the sites that answer guests with a 403, or show them other
+// prices. Only a new login can tell whether this page is ever different. It
+// returns the count of such hints that proved false, or nil for no hint.
+func (l *login) hint(res *Response) *atomic.Int64 {
+	switch {
+	case len(l.Fields) > 0 && res.Status == http.StatusForbidden && l.forbidden.Load() < maxFalseHints:
+		return &l.forbidden
+	case l.Check != "" && res.Status == http.StatusOK && l.unchecked.Load() < maxFalseHints &&
+		strings.Contains(res.Header.Get("Content-Type"), "html") && parsePage(res).Find(l.Check).Length() == 0:
+		return &l.unchecked
+	}
+	return nil
 }
 
 // isLoginPage allows for added parameters, such as ?next=, but not for other

@@ -89,6 +89,7 @@ func TestAnExpiredLoginIsRenewedOnceForAll(t *testing.T) {
 	for name, turnAway := range map[string]http.HandlerFunc{
 		"a redirect":        nil,
 		"status 401":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
+		"status 403":        func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
 		"a guest's page":    func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>list price</p>") },
 		"the form in place": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, loginPage, "", 0) },
 	} {
@@ -154,7 +155,20 @@ func TestACheckThatOnlyTheFirstPageMatches(t *testing.T) {
 	for range 10 {
 		bodyOf(t, c, club.url+"/admin")
 	}
-	club.wantPosts(t, 1+maxUnchecked)
+	club.wantPosts(t, 1+maxFalseHints)
+}
+
+func TestAPageThatIsAlwaysForbiddenKeepsItsStatus(t *testing.T) {
+	club := newClub(t)
+	club.turnAway = func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }
+	c := club.client(t, "")
+	for range 10 {
+		bodyOf(t, c, club.url+"/p")
+		if res := mustFetch(t, c, Request{URL: club.url + "/admin"}); res.Status != http.StatusForbidden {
+			t.Errorf("got status %d", res.Status)
+		}
+	}
+	club.wantPosts(t, 1+maxFalseHints)
 }
 
 func TestAnOutageIsNoRefusal(t *testing.T) {

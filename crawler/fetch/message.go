@@ -24,6 +24,10 @@ type Request struct {
 	Headers map[string]string // sent only to the site's own origins
 	Fresh   bool              // ask caches to revalidate
 	Render  *Render           // nil for no browser
+
+	// From is the URL whose redirects led here. If this is a login page, the
+	// reply is a redirect back to it, once the login is renewed.
+	From string
 }
 
 // A Response is a whole reply.

@@ -116,12 +116,13 @@ func TestTwoAccountsOfOneOriginStayApart(t *testing.T) {
 func TestEchoes(t *testing.T) {
 	c := newClient(t, Options{Headers: map[string]string{"X-Token": "${HEADER}"}},
 		envOf("HEADER", token, "KIND", "iphone15pro-cases", "FEED", "f00dca5e1"),
-		"https://ann:pw@shop.test/${KIND}/${FEED}/?api_key=demo&q=${KIND}&token=0xabc123def4567")
+		"https://ann:pw@shop.test/${KIND}/${FEED}/?api_key=demo&q=${KIND}&token=0xabc123def4567", "https://bob:hunter2pw@other.test/")
 	for _, tc := range []struct{ name, page, want string }{
 		{"a link", `href="?page=2&amp;api_key=demo"`, `href="?page=2&amp;api_key=~hidden.apikey.1~"`},
 		{"a link in JSON", `"\/?p=2\u0026api_key=demo"`, `"\/?p=2\u0026api_key=~hidden.apikey.1~"`},
 		{"a link within a link", `?next=%2F%3Fapi_key%3Ddemo%26p`, `?next=%2F%3Fapi_key%3D~hidden.apikey.1~%26p`},
 		{"a password in a link", `"https://ann:pw@shop.test/"`, `"https://shop.test/"`},
+		{"a password as it was sent", "Basic Ym9iOmh1bnRlcjJwdw==", "Basic ~hidden.basic~"},
 		{"a random part of the path", `/f00dca5e1/2`, `/~env.FEED~/2`},
 		{"a long random credential, anywhere", "Hello " + token + "!", "Hello ~env.HEADER~!"},
 		{"a weak key as a word", "a demo model, api_key=demo", ""},
