@@ -44,7 +44,7 @@ func Run(ctx context.Context, plan *sites.Plan, o Options) (report *Report, err 
 
 	r := &run{
 		ledger: l, local: local, courier: newCourier(plan, local, o.Pool.hosts, l.log),
-		maxPages: cmp.Or(o.MaxPages, plan.Fetch.MaxPages), kinds: map[string]*kindState{}, digests: digests{},
+		maxPages: cmp.Or(o.MaxPages, plan.Fetch.MaxPages), kinds: map[string]*kindState{}, digests: digests{}, turned: map[string]uint64{},
 	}
 	r.courier.backoff = cmp.Or(o.backoff, firstBackoff)
 	if o.Replay {
@@ -90,10 +90,11 @@ type run struct {
 	paused, wary bool   // as the gate last said
 	kinds        map[string]*kindState
 	digests      digests
-	suspects     []SavedPage // the latest pages that the gate had doubts about
-	gaps         []*entry    // gateways that failed
-	outside      int         // links that left the scope
-	outsideHost  string      // where the first one led
+	turned       map[string]uint64 // by the identity of each next page to come: the content of the one before
+	suspects     []SavedPage       // the latest pages that the gate had doubts about
+	gaps         []*entry          // gateways that failed
+	outside      int               // links that left the scope
+	outsideHost  string            // where the first one led
 	gateSaved    time.Time
 }
 

@@ -115,6 +115,24 @@ pages: {item: {follow: [{json: more, param: page, step: 1, to: item}], key: name
 	r.expect("item", "name", `north{"q":"lamps","page":1}`, `north{"q":"lamps","page":2}`, `north{"q":"lamps","page":3}`)
 }
 
+func TestCountingEndsWhenAPageRepeats(t *testing.T) {
+	r := newRig(t, `
+start: $URL/
+pages: {item: {follow: [{css: li, param: page, step: 1, to: item}], each: li, fields: {name: {self: true}}}}`,
+		fixedPages{"/": "<li>a", "/?page=2": "<li>b", "/?page=3": "<li>b", "/?page=4": "<li>b"})
+	if pages := r.run(Finished).Pages; pages != (PageCounts{Fetched: 3}) {
+		t.Errorf("got %+v", pages)
+	}
+	r.expect("item", "name", "a", "b")
+}
+
+func TestAnUnreadableNextPageMakesARunPartial(t *testing.T) {
+	r := newRig(t, chainSite, fixedPages{"/": `<h1>Top</h1><a href="/2">next</a>`, "/2": `{"cut":`})
+	if r.run(Finished).Whole {
+		t.Error("the run is called whole")
+	}
+}
+
 func TestSitemapsThatGiveNoPageAreNamed(t *testing.T) {
 	r := newRig(t, "sitemaps: [{url: $URL/s, url_pattern: /p/}]\npages: {item: {fields: {title: h1}}}", fixedPages{"/s": "$URL/about"})
 	if warnings := r.run(Halted).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "url_pattern") {

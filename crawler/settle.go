@@ -7,7 +7,6 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/gatecrawl/gatecrawl/crawler/fetch"
-	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/gate"
 	"github.com/gatecrawl/gatecrawl/store"
 )
@@ -166,27 +165,11 @@ func (r *run) followLinks(e *entry) error {
 		task := Task{Kind: follow[i].To, Gateway: gateway}
 		var err error
 		if follow[i].Param != "" {
-			err = r.turnPage(e.job, &follow[i], links, task)
+			err = r.turnPage(e, &follow[i], links, task)
 		} else {
 			err = r.followAll(from, links, task)
 		}
 		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// turnPage queues the job's own request again, with the parameter that each link sets.
-func (r *run) turnPage(j *job, rule *extract.Follow, links []string, task Task) error {
-	asked := &j.task.Request
-	for _, link := range links {
-		url, body, ok := rule.Turn(asked.URL, asked.Body, link)
-		if !ok {
-			return fmt.Errorf("the parameter %s cannot be set in the body that is sent to %s; check param and step", rule.Param, asked.URL)
-		}
-		task.Request, task.Repeat = fetch.Request{URL: url, Method: asked.Method, Body: body, Headers: asked.Headers}, j.task.Repeat
-		if _, err := r.follow(&j.queued, task); err != nil {
 			return err
 		}
 	}
@@ -233,6 +216,8 @@ func (r *run) noteReleased(e *entry) error {
 	switch e.result.Outcome {
 	case gate.Down, gate.Refused, gate.LoggedOut:
 		r.pass.Lost = true
+	case gate.Unreadable:
+		r.pass.Lost = r.pass.Lost || e.job.queued.Gateway // the pages behind it were not seen
 	}
 	if r.options.Replay {
 		return nil
