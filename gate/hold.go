@@ -8,6 +8,10 @@ import (
 const (
 	lagPages = 32     // a page waits for this many later ones, of any kind,
 	lagRows  = 20_000 // unless more rows than this are held
+
+	// A listing's many rows show a change by themselves, so it waits for only
+	// this many later pages, if they have lagPages rows.
+	lagListings = 2
 )
 
 // A heldPage is a page that has been observed and not released.
@@ -92,22 +96,26 @@ func (k *kind) doubtedFrom() int {
 
 // releaseVouched releases a kind's pages in order, up to the first in doubt.
 func (g *Gate) releaseVouched(k *kind) {
-	if len(k.held) == 0 || !g.hasWaited(k.held[0]) {
+	if len(k.held) == 0 || !g.hasWaited(k) {
 		return
 	}
 	from := k.doubtedFrom()
-	for len(k.held) > 0 && g.hasWaited(k.held[0]) && k.held[0].seq < from && k.unproven() == nil {
+	for len(k.held) > 0 && g.hasWaited(k) && k.held[0].seq < from && k.unproven() == nil {
 		g.release(k, 1)
 	}
 }
 
-func (g *Gate) hasWaited(page *heldPage) bool {
+// hasWaited reports whether enough has followed a kind's oldest held page.
+func (g *Gate) hasWaited(k *kind) bool {
+	page := k.held[0]
 	later := g.heldRows - len(page.Found.Rows)
 	switch {
 	case !g.config.halts():
 		return true
 	case g.run.Import:
 		return later >= g.config.window() || len(page.Found.Rows) == 0
+	case len(k.held) > lagListings && len(page.Found.Rows) > 2*pageWeight && k.seen.Rows-k.held[1].rowsBefore >= lagPages:
+		return true
 	}
 	return g.now.seq-page.seq >= lagPages || g.heldRows > lagRows && page.seq < g.now.seq
 }

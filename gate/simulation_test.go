@@ -53,7 +53,7 @@ func (v variant) stage(t *testing.T, seed int, pages library) *crawler {
 	if s.card = v.card; v.page != nil {
 		s.page = func(r *reply) { v.page(s, r) }
 	}
-	listings, after := (len(s.plants)+perPage-1)/perPage, 0
+	listings, after, afterListing := (len(s.plants)+perPage-1)/perPage, 0, 0
 	switch {
 	case v.timing == overnight:
 		if first := c.night(); first.halt != nil {
@@ -62,14 +62,14 @@ func (v variant) stage(t *testing.T, seed int, pages library) *crawler {
 	case v.timing == atTheEnd && v.format == productPages, v.timing == atTheEnd && v.format == detailPages:
 		after = listings + len(s.plants) - 3
 	case v.timing == atTheEnd:
-		after = listings - 1
+		afterListing = listings - 1
 	case v.timing == midRun && (v.format == productPages || v.format == detailPages && !slices.Contains([]string{"name", "price", gate.EachRule, gate.DetailRule, gate.FollowRule(0)}, v.blames)):
 		after = 250 + s.rng.IntN(100)
 	case v.timing == midRun:
-		after = 8 + s.rng.IntN(8)
+		afterListing = 8 + s.rng.IntN(8)
 	}
 	s.trigger = func() bool {
-		due := len(s.before) >= after
+		due := len(s.before) >= after && (afterListing == 0 || s.before[listingURL(afterListing)])
 		if due && v.event != nil {
 			v.event(s)
 			v.event = nil
