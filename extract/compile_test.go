@@ -38,6 +38,7 @@ func TestProblems(t *testing.T) {
 		{field(Field{Source: h1, Type: Int, Truncate: 2}), "item.fields.v.truncate", "this field is int"},
 		{field(Field{Source: h1, Type: Int, Clamp: true}), "item.fields.v.clamp", "add min or max"},
 		{field(Field{Source: h1, Type: Int, Clamp: true, Checks: Checks{Max: "2.5"}}), "item.fields.v.clamp", "whole"},
+		{field(Field{Source: h1, OnInvalid: "warn"}), "item.fields.v.on_invalid", "optional: true"},
 		{field(Field{Source: h1, Format: "%Y"}), "item.fields.v.format", "date"},
 		{field(Field{Source: h1, Type: Price, Currency: new(css("EUX"))}), "item.fields.v.currency", "ISO 4217"},
 		{field(Field{Source: h1, Type: Int, Default: new("none")}), "item.fields.v.default", "not a valid int"},

@@ -130,6 +130,9 @@ func (c *compiler) shaping(at path, f *field) {
 		}
 		return set && fits
 	}
+	if f.OnInvalid == "warn" && !f.Optional {
+		c.problem(at.to("on_invalid"), "on_invalid: warn writes null, which a required field cannot be; add optional: true")
+	}
 	needs("currency", f.Currency != nil, f.Type == Price, "a price")
 	if needs("format", f.Format != "", f.Type.dated(), "a date or datetime") {
 		if err := clean.CheckFormat(f.Format); err != nil {

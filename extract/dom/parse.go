@@ -26,16 +26,17 @@ var (
 )
 
 const (
-	// A parse may take baseTime, and timePerByte for what it has read: some
-	// twenty times what ordinary markup needs.
-	baseTime    = 2 * time.Second
+	// A parse earns timePerByte for what it has read, some twenty times what
+	// ordinary markup needs, and may be baseTime behind. That bounds its memory
+	// too: a few bytes can have the parser reopen hundreds of elements.
+	baseTime    = 300 * time.Millisecond
 	timePerByte = 500 * time.Nanosecond
 
 	// The clock is read once a chunk, and one chunk is charged at most
 	// maxChunkTime. Tangled markup makes chunk after chunk slow, while a busy
 	// machine stalls one in hundreds, however long, and so fails no page.
-	chunkSize    = 512
-	maxChunkTime = 10 * time.Millisecond
+	chunkSize    = 256
+	maxChunkTime = 3 * time.Millisecond
 )
 
 // Parse builds the tree of a UTF-8 page, as a browser without scripts would:
@@ -78,7 +79,7 @@ func (r *timedReader) Read(p []byte) (int, error) {
 	}
 	n := copy(p, r.rest[:min(len(r.rest), chunkSize)])
 	r.rest = r.rest[n:]
-	r.left += time.Duration(n) * timePerByte
+	r.left = min(r.left+time.Duration(n)*timePerByte, baseTime)
 	return n, nil
 }
 
