@@ -59,7 +59,7 @@ func (s *sight) isReduced(regular *sight) bool {
 // gained a class or a label, in whatever language, and none that names a part of it.
 func (r *rule) isPromoted(s, regular *sight) bool {
 	return r.is(extract.Price) && s.Matches == regular.Matches && s.Source == regular.Source && !isOldPrice(s.markup) &&
-		hasClassesOf(s.Element, regular.Element) && hasClassesOf(s.Parent, regular.Parent) &&
+		hasClassesOf(s.Element, regular.Element) && hasClassesOf(s.Parent, regular.Parent) && (regular.Label == "" || regular.Label == s.Label) &&
 		r.labelKey("", s.Raw) == r.labelKey("", regular.Raw) && !hasWord(s.Element+" "+s.Parent+" "+s.Label, partWords)
 }
 

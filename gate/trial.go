@@ -258,7 +258,8 @@ func (t *trial) settle(k *kind, r *rule, c charge, votes tallied) verdict {
 		return unproven
 	case broken == 0, broken < toConvict && k.table.MayBeEmpty && !r.perRow() && r.sort != reachRule && !votes.broken[0].recent:
 		return cleared
-	case broken == 1 && sound == 0 && votes.broken[0].finding == lost && r.optional() && r.usuallyAbsent() > 0.1 && !c.alarmed:
+	case broken == 1 && sound == 0 && votes.broken[0].finding == lost && r.optional() &&
+		(r.usuallyAbsent() > 0.1 && !c.alarmed || r.record.Moved > 0 && votes.broken[0].recent):
 		return cleared
 	case broken > sound:
 		return convicted
