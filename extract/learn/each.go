@@ -30,6 +30,8 @@ type EachTask struct {
 type placed struct {
 	values [][]spot // for each field
 	own    []spot   // of the values that no other known row has
+
+	byNumber bool // those are numbers or dates, which another row may come to have
 }
 
 // place finds the known rows on a page.
@@ -60,11 +62,22 @@ func (l Learner) place(fields []extract.Field, e RowsExample) []placed {
 	// A new item may have the price of one that left, so numbers identify rows only where nothing else does.
 	if !slices.ContainsFunc(rows, func(row placed) bool { return len(row.own) > 0 }) {
 		for i := range rows {
-			rows[i].own = numbers[i]
+			rows[i].own, rows[i].byNumber = numbers[i], true
 		}
 	}
 	return rows
 }
+
+// Holds reports, for each known row, whether the page shows a text that only this row has.
+func (l Learner) Holds(fields []extract.Field, e RowsExample) []bool {
+	held := make([]bool, len(e.Want))
+	for i, row := range l.place(fields, e) {
+		held[i] = !row.byNumber && slices.ContainsFunc(row.own, e.Page.shows)
+	}
+	return held
+}
+
+func (p *Page) shows(at spot) bool { return at.visible(p) && !aside(at.node, nil, nil) }
 
 // within gives the indexes of the known rows that have a value of their own in each region.
 func within(regions []Region, rows []placed) [][]int {
@@ -283,8 +296,7 @@ func judgeRows(regions []Region, rows []placed, e RowsExample) (v verdict, value
 		matched[row] = true
 	}
 	for i, row := range rows {
-		shown := func(at spot) bool { return at.visible(e.Page) && !aside(at.node, nil, nil) }
-		if !matched[i] && slices.ContainsFunc(row.own, shown) {
+		if !matched[i] && slices.ContainsFunc(row.own, e.Page.shows) {
 			return missed, values
 		}
 	}
@@ -306,7 +318,7 @@ func isFurniture(r Region, e RowsExample) bool {
 	switch {
 	case isJSON(r.node):
 		return false
-	case len(r.spots()) == 0 || aside(r.node, nil, nil):
+	case len(r.spots()) == 0 || aside(r.node, nil, nil) || betweenItems(r.node):
 		return true
 	case e.Before == nil || text == "":
 		return false

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gatecrawl/gatecrawl/extract"
@@ -43,8 +42,9 @@ type search struct {
 	learner Learner
 	FieldTask
 	*finder
-	pages []*Page
-	known []presence // of each example's value, on its region now
+	pages   []*Page
+	known   []presence // of each example's value, on its region now
+	formers []string   // selectors of the former prices on the pages
 }
 
 func (l Learner) search(t FieldTask) *search {
@@ -62,6 +62,9 @@ func (l Learner) search(t FieldTask) *search {
 		s.known = append(s.known, s.presence(e.Region, &e.Want, s.mayBeFormer(e)))
 	}
 	s.pages = append(s.pages, t.Others...)
+	if t.Field.Type == extract.Price {
+		s.formers = formerMarks(s.pages)
+	}
 	return s
 }
 
@@ -134,13 +137,19 @@ func (s *search) field() Result {
 	return result
 }
 
-// draw gives the sturdiest candidates that are right on one example.
-func (s *search) draw(e Example) []*Candidate {
-	item := items(&e.Want)[0]
-	spots := s.find(e.Region, item)
-	if !s.mayBeFormer(e) {
-		spots = slices.DeleteFunc(spots, func(at spot) bool { return s.former(e.Region, at) })
+// places gives the spots from which an example's value may be read.
+func (s *search) places(e Example, item string) []spot {
+	if e.at != nil {
+		return []spot{*e.at}
 	}
+	// Its equal among other things is no proof, however many pages agree, unless it was read there.
+	own := e.Old && s.numeric() && (e.Before == nil || !s.onlyAmongOthers(*e.Before, item))
+	mayBeFormer := s.mayBeFormer(e)
+	foreign := func(at spot) bool {
+		return !mayBeFormer && s.former(e.Region, at) || own && otherThings.marks(at.node, e.Region.node, s.hints)
+	}
+	whole := s.find(e.Region, item)
+	spots := slices.DeleteFunc(slices.Clone(whole), foreign)
 	spots = spots[:min(len(spots), maxSeedSpots)]
 	for i, outer := range spots {
 		spots[i].loose = outer.attr == "" && outer.own == 0 && slices.ContainsFunc(spots, func(at spot) bool {
@@ -153,24 +162,26 @@ func (s *search) draw(e Example) []*Candidate {
 			spots = append(spots, at)
 		}
 	}
-	if !s.Field.List && s.Field.Type != extract.HTML && s.Field.Type != extract.Bool {
-		text := item
-		if !s.textual() && e.Want.Raw != "" {
-			text = e.Want.Raw
-		}
-		inside := slices.DeleteFunc(innermost(findInside(e.Region, text)), func(around spot) bool {
-			return slices.ContainsFunc(spots, func(at spot) bool { return at.attr == "" && Region{node: around.node}.contains(at.node) })
-		})
-		spots = append(spots, inside[:min(len(inside), maxSeedSpots/3)]...)
+	if s.Field.List {
+		return spots
 	}
+	inside := slices.DeleteFunc(innermost(s.inside(e.Region, &e.Want, item)), func(around spot) bool {
+		return foreign(around) || slices.ContainsFunc(whole, func(at spot) bool { return at.attr == "" && Region{node: around.node}.contains(at.node) })
+	})
+	return append(spots, inside[:min(len(inside), maxSeedSpots/3)]...)
+}
 
-	if e.at != nil {
-		spots = []spot{*e.at}
-	}
+func (s *search) onlyAmongOthers(r Region, item string) bool {
+	spots := innermost(s.find(r, item))
+	return len(spots) > 0 && !slices.ContainsFunc(spots, func(at spot) bool { return !otherThings.marks(at.node, r.node, s.hints) })
+}
 
+// draw gives the sturdiest candidates that are right on one example.
+func (s *search) draw(e Example) []*Candidate {
+	item := items(&e.Want)[0]
 	var drawn pool
 	m := &namer{e.Region, s.hints, e.Want.Origin.Label}
-	for _, at := range spots {
+	for _, at := range s.places(e, item) {
 		m.sources(at, s.Field.List, func(source extract.Source, cost int) {
 			shown := item
 			if s.Field.Type == extract.Bool {
@@ -180,8 +191,13 @@ func (s *search) draw(e Example) []*Candidate {
 			if part {
 				cost += costEcho
 			}
-			if !whole {
-				drawn.add(source, cost)
+			if whole {
+				return
+			}
+			drawn.add(source, cost)
+			if source.CSS != "" && source.JSON == "" && cost < costGenerated && len(s.formers) > 0 {
+				source.CSS += ":not(" + strings.Join(s.formers, ", ") + ")"
+				drawn.add(source, cost+rivalMargin+1)
 			}
 		})
 	}
@@ -209,67 +225,13 @@ func (s *search) draw(e Example) []*Candidate {
 // ambiguous reports whether a value was only the first of several matches, so
 // that a page without it would give another. The first heading is always the title.
 func (s *search) ambiguous(v *extract.Value) bool {
-	tag, _, _ := strings.Cut(strings.ReplaceAll(v.Origin.Element, "#", "."), ".")
+	tag := tagOf(v)
 	return !s.Field.List && v.Origin.Matches > 1 && (!s.hints["title"] || tag != "h1" && tag != "h2")
 }
 
-// run gives each page's rows, with one value for each candidate.
-func (s *search) run(candidates []*Candidate, pages []*Page) [][]extract.Row {
-	fields := make([]extract.Field, len(candidates))
-	for i, c := range candidates {
-		fields[i] = s.Field
-		fields[i].Source, fields[i].Or = c.Source, c.Or
-	}
-	return s.learner.rows(pages, s.Each, fields)
-}
-
-// Values gives a page's rows under some fields, whatever their names.
-func (l Learner) Values(p *Page, each *extract.Source, fields []extract.Field) []extract.Row {
-	return l.rows([]*Page{p}, each, fields)[0]
-}
-
-// rows runs the extractor on each page. A field that does not compile finds nothing.
-func (l Learner) rows(pages []*Page, each *extract.Source, fields []extract.Field) [][]extract.Row {
-	rows := make([][]extract.Row, len(pages))
-	if len(fields) == 0 {
-		return rows
-	}
-	kind := extract.Kind{Name: probeKind, Each: each, Fields: slices.Clone(fields)}
-	for i := range fields {
-		kind.Fields[i].Name = "f" + strconv.Itoa(i)
-	}
-	rules := l.compile(kind, func(name string) {
-		if i, err := strconv.Atoi(strings.TrimPrefix(name, "f")); err == nil {
-			kind.Fields[i] = extract.Field{Name: name, Source: nothing}
-		}
-	})
-	for i, p := range pages {
-		if rules != nil {
-			found, _ := rules.Extract(probeKind, p.Document) // a page that cannot be read gives no rows
-			rows[i] = found.Rows
-		}
-	}
-	return rows
-}
-
-// nothing is a source that matches nothing.
-var nothing = extract.Source{CSS: "no-such-element"}
-
-// compile compiles a kind of candidates, calling disable with the name or index of each that is refused.
-func (l Learner) compile(kind extract.Kind, disable func(string)) *extract.Rules {
-	rules, problems := extract.Compile([]extract.Kind{kind}, l.Options)
-	if len(problems) == 0 {
-		return rules
-	}
-	for _, problem := range problems {
-		if len(problem.Path) > 3 {
-			disable(problem.Path[3])
-		}
-	}
-	if rules, problems = extract.Compile([]extract.Kind{kind}, l.Options); len(problems) > 0 {
-		return nil
-	}
-	return rules
+func tagOf(v *extract.Value) string {
+	tag, _, _ := strings.Cut(strings.ReplaceAll(v.Origin.Element, "#", "."), ".")
+	return tag
 }
 
 // pair gives candidates for a site with two layouts at once: a source that
@@ -313,11 +275,8 @@ func (l Learner) Shows(r Region, f extract.Field, v extract.Value) bool {
 		r.page.finders[name] = finder
 	}
 	for _, item := range items(&v) {
-		spots := finder.find(r, item)
-		if finder.textual() {
-			spots = append(spots, findInside(r, item)...)
-		}
-		if !slices.ContainsFunc(spots, func(s spot) bool { return !aside(s.node, r.node, finder.hints) }) {
+		own := func(s spot) bool { return !aside(s.node, r.node, finder.hints) }
+		if !slices.ContainsFunc(finder.find(r, item), own) && !slices.ContainsFunc(finder.inside(r, &v, item), own) {
 			return false
 		}
 	}

@@ -87,6 +87,10 @@ func TestFieldPrefersSturdyRules(t *testing.T) {
 		{"a labelled item of a JSON array", field("maker", ""), "MAKER", `{"specs":[{"name":"Size","value":"L"},{"name":"Maker","value":"MAKER"}]}`, `specs.#(name=="Maker").value`},
 		{"a price in other words", field("price", extract.Price), "£PRICE", `<p class="pay">PRICE GBP</p><p class="cost">£OTHER</p>`, ".pay"},
 		{"a yes or no that varies", field("available", extract.Bool), "STOCK", `<p class="banner">In stock</p><p class="state">STOCK</p>`, ".state"},
+		{"a number in a phrase", field("rating", extract.Number), "STARS", `<i class="score" aria-label="Rated STARS out of 5"></i>`,
+			`.score (attr aria-label) (capture Rated\s*(\d+(?:[.,]\d+)*))`},
+		{"a price in a sentence", field("price", extract.Price), "£PRICE", `<p class="offer">Yours for £PRICE plus £4.00 postage`,
+			`.offer (capture for\s*([A-Z]*\p{Sc} ?[\d.,']*\d))`},
 		{"never a class that is the value", field("maker", ""), "MAKER", `<p>x</p><div class="who"><p class="maker-MAKER">MAKER</p></div>`, ".who"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
@@ -134,6 +138,14 @@ func TestFieldIsNeverTheWrongPrice(t *testing.T) {
 		{"the fee takes its place on some", 6, onSale(`<b>£PRICE</b><b>£4.00</b>`, `<b>£4.00</b>`), "declined"},
 		{"two layouts at once", 6, onSale(`<b class="x">£PRICE</b>`, `<i class="pay">£PRICE</i>`), ".x or .pay"},
 		{"a bare amount needs its currency", 6, always(`<b data-amount="PRICE">Buy</b>`), "[data-amount] (attr data-amount) GBP"},
+		{"left only as a related item's", 6, always(`<h1>NAME</h1><div class="related"><b class="price">£PRICE</b></div>`), "declined"},
+		{"left only under a heading for other items", 6, always(`<h1>NAME</h1><div><h2>You may also like</h2><b class="price">£PRICE</b></div>`), "declined"},
+		{"left only as the fee", 6, always(`<p class="shipping">£PRICE</p>`), "declined"},
+		{"left only in a phrase about the past", 6, always(`<p class="note">Was £PRICE (save £4.00)</p>`), "declined"},
+		{"left only struck through, after a label", 6, always(`<p class="a">Retail: <s>£PRICE</s></p>`), "declined"},
+		{"moved to a side column", 6, always(`<h1>NAME</h1><aside><b class="pay">£PRICE</b></aside>`), ".pay"},
+		{"the former price shares its class", 6, onSale(`<b class="pay">£PRICE</b>`, `<b class="pay old">£99.00</b><b class="pay">£PRICE</b>`), ".pay:not(.old)"},
+		{"a cheaper column beside it", 6, always(`<table><tr><td>NAME<td class="a">£PRICE<td>£30.00</table>`), ".a"},
 		{"one page is proof", 1, always(`<b class="pay">£PRICE</b><p class="fee">£4.00</p>`), ".pay"},
 		{"but not of a related item's price", 1, always(`<h1>NAME</h1><aside><b class="price">£PRICE</b></aside>`), "declined"},
 	} {
@@ -143,6 +155,19 @@ func TestFieldIsNeverTheWrongPrice(t *testing.T) {
 				t.Errorf("got %s (%s), want %s", got, result.Declined, tc.want)
 			}
 		})
+	}
+}
+
+func TestFieldSurvivesASaleOnMostPrices(t *testing.T) {
+	task := redesign(t, field("price", extract.Price), 6, `<p class="x">£PRICE`, func(n int) string {
+		return []string{`<p class="pay">£PRICE`, `<p class="pay">£LOWER`}[n%2]
+	})
+	for _, e := range task.Examples[:6] {
+		e.Region = read(t, `<p class="pay">£1.00`).Whole()
+		task.Examples = append(task.Examples, e)
+	}
+	if result := learner.Field(task); outcome(result) != ".pay" || result.Best.Evidence.Changed != 9 {
+		t.Errorf("got %s (%s)", outcome(result), result.Declined)
 	}
 }
 

@@ -21,6 +21,13 @@ func (f *finder) former(r Region, s spot) bool {
 	for s.attr == "" && s.own == 0 && wrapped(r.page, n) != nil {
 		n = wrapped(r.page, n)
 	}
+	if s.attr == "" && s.own == 0 && !isJSON(n) && countNumbers(s.text) == 1 {
+		for child := range n.ChildNodes() {
+			if hasDigit(r.page.text(child)) && clean.Struck(child) {
+				return true // "Retail price: <s>£9</s>"
+			}
+		}
+	}
 	for depth := 0; n != nil && n != r.node; n, depth = n.Parent, depth+1 {
 		alone := depth == 0 || len(r.page.text(n)) <= len(s.text)+24 && countNumbers(r.page.text(n)) <= countNumbers(s.text)
 		if !isJSON(n) && clean.Struck(n) || alone && (formerly.anyIn(names(n)) || formerly.anyIn(r.page.text(n))) {
@@ -31,6 +38,37 @@ func (f *finder) former(r Region, s spot) bool {
 		}
 	}
 	return false
+}
+
+// formerMarks gives the selectors by which some pages name their former prices, for a rule to leave those out.
+func formerMarks(pages []*Page) []string {
+	const most = 3
+	var marks []string
+	for _, p := range pages {
+		for _, s := range p.spots {
+			if s.attr != "" || isJSON(s.node) || len(s.text) > maxTyped || !hasDigit(s.text) {
+				continue
+			}
+			for class := range strings.FieldsSeq(attr(s.node, "class")) {
+				if !formerly.anyIn(class) || !plainName.MatchString(class) {
+					continue
+				}
+				mark := "." + class
+				if hasElements(p, s.node) {
+					mark += ", ." + class + " *"
+				}
+				if len(marks) < most && !slices.Contains(marks, mark) && isPrice(s.text) {
+					marks = append(marks, mark)
+				}
+			}
+		}
+	}
+	return marks
+}
+
+// readFromFormer reports whether a value came from an element that is struck through or named as the former price.
+func readFromFormer(v *extract.Value) bool {
+	return v.Origin.Struck || formerly.anyIn(v.Origin.Element+" "+v.Origin.Parent)
 }
 
 // wrapped gives the child that holds all of n's text, if there is one.
@@ -56,7 +94,7 @@ func countNumbers(text string) int {
 // besideLower reports whether an element next to n holds just a price that is
 // lower than text's, but not so much lower as a fee or an instalment is.
 func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
-	if f.field.Type != extract.Price || isJSON(n) {
+	if f.field.Type != extract.Price || isJSON(n) || n.Data == "td" { // the next cell is another column
 		return false
 	}
 	auto, _ := clean.ParseLocale("auto")
@@ -67,7 +105,7 @@ func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
 	ours := price.Amount.Decimal()
 	for _, beside := range []*html.Node{previousElement(n), nextElement(n)} {
 		text := p.text(beside)
-		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)) {
+		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)+" "+text) {
 			continue
 		}
 		other, err := clean.Price(text, auto)

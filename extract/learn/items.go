@@ -110,6 +110,9 @@ func (p *Page) alike(nodes []*html.Node) []*html.Node {
 	if len(nodes) < 2 {
 		return nil
 	}
+	if items := slices.DeleteFunc(slices.Clone(nodes), betweenItems); len(items)*2 > len(nodes) {
+		nodes = items
+	}
 	parts := make([]map[string]bool, len(nodes))
 	count := map[string]int{}
 	for i, n := range nodes {
@@ -146,6 +149,21 @@ func (p *Page) alike(nodes []*html.Node) []*html.Node {
 		return nil
 	}
 	return members
+}
+
+var advertising = vocabularyOf("ad ads advert advertisement banner")
+
+// betweenItems reports whether n is an advertisement or a table's row of headings.
+func betweenItems(n *html.Node) bool {
+	if n.Data != "tr" {
+		return !isJSON(n) && advertising.anyIn(names(n))
+	}
+	for cell := range n.ChildNodes() {
+		if cell.Data == "td" {
+			return false
+		}
+	}
+	return true
 }
 
 // scoreGroup says how much a group looks like the items of a listing; 0 for not at all.

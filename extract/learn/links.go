@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -64,6 +65,7 @@ type linkSearch struct {
 	LinkTask
 	hints  vocabulary
 	shapes map[string]bool // of all known URLs
+	single bool            // each page has one link at most, as to its next page
 	pages  []*Page
 	facts  []linkFacts
 }
@@ -76,11 +78,10 @@ type linkFacts struct {
 }
 
 func (l Learner) linkSearch(t LinkTask) *linkSearch {
-	s := &linkSearch{learner: l, LinkTask: t, shapes: map[string]bool{}, hints: vocabularyOf(t.Link.To)}
-	single := true
+	s := &linkSearch{learner: l, LinkTask: t, shapes: map[string]bool{}, hints: vocabularyOf(t.Link.To), single: true}
 	for _, e := range t.Examples {
 		facts := linkFacts{setOf(e.Want), linkSet{}, linkSet{}}
-		single = single && len(facts.want) <= 1
+		s.single = s.single && len(facts.want) <= 1
 		for target := range facts.want {
 			s.shapes[shape(target)] = true
 		}
@@ -96,13 +97,31 @@ func (l Learner) linkSearch(t LinkTask) *linkSearch {
 		}
 		s.pages, s.facts = append(s.pages, e.Page), append(s.facts, facts)
 	}
-	if single {
-		for word := range onward {
-			s.hints[word] = true
-		}
+	if s.single {
+		maps.Copy(s.hints, onward)
+	} else {
+		s.poolMoved()
 	}
 	s.pages = append(s.pages, t.Others...)
 	return s
+}
+
+// poolMoved lets a page whose items have all moved on be tested with those of the other pages.
+func (s *linkSearch) poolMoved() {
+	all := linkSet{}
+	for _, facts := range s.facts {
+		maps.Copy(all, facts.want)
+	}
+	for _, facts := range s.facts {
+		if len(facts.want) == 0 || slices.ContainsFunc(slices.Collect(maps.Keys(facts.want)), func(target string) bool { return facts.shown[target] }) {
+			continue
+		}
+		for target := range facts.shown {
+			if all[target] && !facts.before[target] {
+				facts.want[target] = true
+			}
+		}
+	}
 }
 
 // CheckLinks gives the evidence for the present follow rule.
@@ -184,6 +203,9 @@ func (s *linkSearch) draw(p *Page, at link, many bool, drawn *pool) {
 			add(extract.Source{CSS: css}, min(step.cost, costStem))
 		}
 	}
+	if mark := pageMark.FindStringSubmatch(at.text); mark != nil && !many {
+		add(extract.Source{CSS: "a[href*=" + quoteCSS(mark[1]) + "]"}, costMetadata)
+	}
 	if start := strings.LastIndexAny(strings.TrimRight(at.text, "/"), "/="); many && start > 1 && !hasDigit(strings.TrimLeft(at.text[:start], "/")) {
 		add(extract.Source{CSS: "a[href^=" + quoteCSS(at.text[:start+1]) + "]"}, costMetadata)
 	}
@@ -205,6 +227,7 @@ func (s *linkSearch) prove(candidates []*Candidate) {
 		}
 	})
 	for n, p := range s.pages {
+		series, _ := pageNumber(identity(p.URL))
 		var found extract.Page
 		if rules != nil {
 			found, _ = rules.Extract(probeKind, p.Document) // a page that cannot be read gives no links
@@ -214,24 +237,23 @@ func (s *linkSearch) prove(candidates []*Candidate) {
 			if i < len(found.Links) {
 				got = setOf(found.Links[i])
 			}
-			c.outputs = append(c.outputs, got.String())
+			var want linkSet
 			if n < len(s.facts) {
-				c.Evidence.count(s.judge(n, got))
-				if len(got) > len(s.facts[n].want) {
+				if want = s.facts[n].want; len(got) > len(want) {
 					c.cost += costExtraLinks / len(s.facts)
 				}
 			}
+			// A pager's other pages are reached anyway, so a rule for the next one may find them too.
+			maps.DeleteFunc(got, func(target string, _ bool) bool {
+				its, _ := pageNumber(target)
+				return s.single && its == series && !want[target]
+			})
+			c.outputs = append(c.outputs, strings.Join(slices.Sorted(maps.Keys(got)), " "))
+			if n < len(s.facts) {
+				c.Evidence.count(s.judge(n, got))
+			}
 		}
 	}
-}
-
-func (set linkSet) String() string {
-	urls := make([]string, 0, len(set))
-	for target := range set {
-		urls = append(urls, target)
-	}
-	slices.Sort(urls)
-	return strings.Join(urls, " ")
 }
 
 // judge compares the links that a rule gave with the nth example. Items come

@@ -27,6 +27,10 @@ func (v vocabulary) anyIn(text string) bool {
 	return slices.ContainsFunc(words(text), func(word string) bool { return v[word] })
 }
 
+const otherWords = `related recommended recommendation recommendations similar upsell upsells crosssell
+	also recently viewed suggested suggestions sponsored advert ads minicart
+	shipping delivery postage versand versandkosten livraison envio spedizione verzendkosten`
+
 var (
 	// looks are the words of class names that say how a thing looks, not what it is.
 	looks = vocabularyOf(`col cols row container wrap wrapper inner outer grid flex block inline clearfix clear
@@ -38,10 +42,11 @@ var (
 		active selected current open visible hidden show hide first last odd even loaded lazy lazyload
 		relative absolute fixed sticky justify items align auto max min btn button icon fa base prose`)
 
-	// elsewhere are the words that mark a part of a page as being about other things.
-	elsewhere = vocabularyOf(`related recommended recommendation recommendations similar upsell upsells crosssell
-		also recently viewed suggested suggestions popular trending sponsored advert ads promo sidebar footer
-		shipping delivery postage minicart basket comments`)
+	// otherThings are the words that mark a part of a page as being about other things than its subject.
+	otherThings = vocabularyOf(otherWords)
+
+	// elsewhere adds the parts that mostly are, though a redesign may move the subject's price there.
+	elsewhere = vocabularyOf(otherWords + " popular trending promo sidebar footer basket comments")
 
 	// formerly are the words that mark a price as not the one to pay.
 	formerly = vocabularyOf(`was old before original previous former compare strike strikethrough struck crossed through
@@ -55,7 +60,7 @@ var (
 		vocabularyOf("title headline hed heading name"),
 		vocabularyOf("author byline writer creator"),
 		vocabularyOf("description summary intro abstract dek subtitle standfirst about"),
-		vocabularyOf("price amount cost"),
+		vocabularyOf("price amount cost preis prix precio prezzo prijs pris cena"),
 		vocabularyOf("date published time datetime"),
 		vocabularyOf("stock availability available"),
 		vocabularyOf("rating stars score"),
@@ -185,16 +190,34 @@ func names(n *html.Node) string {
 
 // aside reports whether n is in a part of top that is about other things than
 // the page's subject. A word among hints is the subject.
-func aside(n, top *html.Node, hints vocabulary) bool {
+func aside(n, top *html.Node, hints vocabulary) bool { return elsewhere.marks(n, top, hints) }
+
+// marks reports whether n is in a part of top that is named by one of the words, or headed as a list of other items.
+func (v vocabulary) marks(n, top *html.Node, hints vocabulary) bool {
+	marked := func(w string) bool { return v[w] && !hints[w] }
 	for ; n != nil && n != top && n.Data != "body" && n.Data != "main"; n = n.Parent {
-		if n.Data == "aside" || n.Data == "footer" {
-			return true
-		}
-		if slices.ContainsFunc(words(names(n)), func(w string) bool { return elsewhere[w] && !hints[w] }) && !describesLayout(n) {
+		if v["footer"] && (n.Data == "aside" || n.Data == "footer") ||
+			(slices.ContainsFunc(words(names(n)), marked) || slices.ContainsFunc(words(othersHeading(n)), marked)) && !describesLayout(n) {
 			return true
 		}
 	}
 	return false
+}
+
+var headsOthers = regexp.MustCompile(`(?i)^\s*(recommendations|recently viewed|(related|similar|recommended)( \w+s| for you)?|.{0,40}\balso (like|bought|viewed))\W*$`)
+
+// othersHeading gives the heading with which n starts, if that is one such as "Related products".
+func othersHeading(n *html.Node) string {
+	for child := range n.ChildNodes() {
+		if child.Type != html.ElementNode || child.FirstChild == nil {
+			continue
+		}
+		if isHeading(child) && headsOthers.MatchString(child.FirstChild.Data) {
+			return child.FirstChild.Data
+		}
+		break
+	}
+	return ""
 }
 
 // describesLayout reports whether n wraps the page's content, so that a name

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,16 +17,33 @@ var onward = vocabularyOf(`next older forward weiter nächste naechste suivant s
 
 // NextLink gives the URL of the page after p in a series, or "".
 func NextLink(p *Page) string {
-	best, bestScore := "", 0
+	best, bestScore, here := "", 0, identity(p.URL)
+	series, number := pageNumber(here)
 	for _, at := range p.Whole().links() {
-		if at.url == identity(p.URL) || at.attr != "href" && !at.visible(p) || hostOf(at.url) != hostOf(identity(p.URL)) {
-			continue
+		score := 0
+		if its, n := pageNumber(at.url); its == series && n == number+1 {
+			score = 3
 		}
-		if score := onwardScore(p, at); score > bestScore {
+		if at.url != here && (at.attr == "href" || at.visible(p)) && hostOf(at.url) == hostOf(here) {
+			score += onwardScore(p, at)
+		}
+		if score > bestScore {
 			best, bestScore = p.resolve(at.text), score
 		}
 	}
 	return best
+}
+
+var pageMark = regexp.MustCompile(`(?i)([?&](?:p|pg|paged?|page_?n\w*|seite|pagina)=|[/_-](?:page|seite|pagina)[/_-]?)(\d{1,6})(?:/|\.html?)?`)
+
+// pageNumber splits a URL into what all pages of its listing share, and its place among them.
+func pageNumber(target string) (series string, number int) {
+	number = 1
+	if at := pageMark.FindStringSubmatchIndex(target); at != nil {
+		number, _ = strconv.Atoi(target[at[4]:at[5]])
+		target = target[:at[0]] + target[at[1]:]
+	}
+	return strings.NewReplacer("?", "&", "/index.html", "", "/", "").Replace(target), number
 }
 
 func onwardScore(p *Page, at link) int {

@@ -49,6 +49,8 @@ const (
 	costInvalid  = 80 // times the share of rows that it cannot type
 	costCutShort = 45 // some of its values end in an ellipsis
 	costLonely   = 60 // it finds nothing on any other page
+	costDrifts   = 60 // it counts its way to a value that has one label here and another there
+	costFormer   = 90 // it gives the former price on some rows, but not on all
 )
 
 // prove runs the candidates on every page, and fills in their evidence.
@@ -127,9 +129,9 @@ func (s *search) judge(n int, got *extract.Value, wasThere map[string]bool) verd
 
 // weigh notes what the ith candidate gives on every row, and raises its cost by what looks unsound in that.
 func (s *search) weigh(c *Candidate, pages [][]extract.Row, i int) {
-	var found, invalid, cut int
+	var found, invalid, cut, former int
 	ambiguous := false
-	values := map[string]bool{}
+	values, labels := map[string]bool{}, map[string]bool{}
 	for _, rows := range pages {
 		if s.Each == nil && len(rows) == 0 {
 			c.outputs = append(c.outputs, "")
@@ -142,11 +144,17 @@ func (s *search) weigh(c *Candidate, pages [][]extract.Row, i int) {
 				if strings.HasSuffix(v.Text, "...") || strings.HasSuffix(v.Text, "…") {
 					cut++
 				}
+				if s.Field.Type == extract.Price && readFromFormer(v) {
+					former++
+				}
 				text := output(v)
 				if s.numeric() && !s.Field.List {
 					text = s.canonical(text)
 				}
 				values[text] = true
+				if tag := tagOf(v); tag == "td" || tag == "dd" {
+					labels[v.Origin.Label] = true
+				}
 				ambiguous = ambiguous || s.ambiguous(v)
 				c.outputs = append(c.outputs, text)
 				continue
@@ -164,6 +172,12 @@ func (s *search) weigh(c *Candidate, pages [][]extract.Row, i int) {
 	c.cost += sparse*(total-found-invalid-c.Evidence.Absent)/total + costInvalid*invalid/total
 	if cut > 0 {
 		c.cost += costCutShort
+	}
+	if len(labels) > 1 && s.Each == nil && !strings.Contains(c.Source.CSS, ":contains(") {
+		c.cost += costDrifts
+	}
+	if former > 0 && former < found {
+		c.cost += costFormer
 	}
 	if ambiguous && !c.ambiguous {
 		c.cost += costAmbiguous / 2
@@ -186,6 +200,8 @@ func (s *search) proven(c *Candidate) bool {
 	case !slices.ContainsFunc(s.Examples, func(e Example) bool { return s.telling(&e.Want) }):
 		// A yes or no is right half of the time by chance, and a constant as often as its value is common.
 		return others*4 <= e.Right && e.distinct >= min(2, s.distinctKnown())
+	case e.distinct >= 3 && e.Gone == 0 && !variants.anyIn(Describe(c.Source)):
+		return others <= 5*e.Right // three values are no chance, and a sale may change most of the rest
 	case e.distinct >= 3:
 		return others <= 2*e.Right
 	}

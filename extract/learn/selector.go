@@ -172,7 +172,7 @@ func (m *namer) label(n *html.Node) (string, int) {
 	cost := costLooks + 10 // it may well be another value
 	switch {
 	case n.Data == "th" || n.Data == "dt" || n.Data == "label" || strings.HasSuffix(text, ":") ||
-		slices.Contains(words(names(n)), "label") || m.hints[strings.ToLower(label)]:
+		!m.isItem() && isFirstOfTwoCells(n) || slices.Contains(words(names(n)), "label") || m.hints[strings.ToLower(label)]:
 		cost = costLabel
 	case slices.Contains([]string{"b", "strong", "td", "h2", "h3", "h4", "h5"}, n.Data):
 		cost = costMetadata + 2
@@ -181,6 +181,10 @@ func (m *namer) label(n *html.Node) (string, int) {
 		return label, costLabel - hintBonus - 3
 	}
 	return label, cost - m.bonus(label)
+}
+
+func isFirstOfTwoCells(n *html.Node) bool {
+	return n.Data == "td" && previousElement(n) == nil && nextElement(n) != nil && nextElement(nextElement(n)) == nil
 }
 
 // labelText trims text to a label, or gives "" if it reads like data.

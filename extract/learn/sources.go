@@ -77,7 +77,7 @@ func (m *namer) attrCost(s spot) int {
 		return costMetadata - costRole
 	case s.attr == "":
 		return 0
-	case slices.Contains([]string{"href", "src", "datetime", "content", "value"}, s.attr), m.hints.anyIn(s.attr):
+	case slices.Contains([]string{"class", "href", "src", "datetime", "content", "value"}, s.attr), m.hints.anyIn(s.attr):
 		return costValueAttr
 	}
 	return costOtherAttr

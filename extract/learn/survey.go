@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -42,11 +41,16 @@ func Survey(r Region) []Sighting {
 	var found []Sighting
 	add := func(name string, at spot, t extract.Type) {
 		name = fieldName(name)
-		taken := func(s Sighting) bool { return s.Name == name || s.at == at }
+		taken := func(s Sighting) bool {
+			return s.Name == name || s.at == at || !isJSON(at.node) && s.at.key == at.key && Region{node: at.node}.contains(s.at.node)
+		}
 		if name != "" && !slices.ContainsFunc(found, taken) {
 			text := at.text
-			if t == extract.URL {
+			switch t {
+			case extract.URL:
 				text = r.page.resolve(text)
+			case extract.Price:
+				text = clean.PriceText(at.node)
 			}
 			found = append(found, Sighting{Name: name, typ: t, Text: text, region: r, at: at})
 		}
@@ -60,17 +64,28 @@ func Survey(r Region) []Sighting {
 	}
 	m := &namer{Region: r}
 	others, texts := otherItems(r), map[string]map[string]bool{}
+	var prices []spot
 	for _, at := range r.spots() {
 		inTitle := len(found) > 0 && found[0].Name == "title" && (at.key == found[0].at.key || Region{node: found[0].at.node}.contains(at.node))
 		if !at.visible(r.page) || others[at.node] || inTitle || !r.isItem() && r.page.chrome(at.node) {
 			continue
 		}
-		if at, name := m.nameOf(at); name != "" {
+		switch at, name := m.nameOf(at); name {
+		case "":
+		case unlabelledPrice:
+			prices = append(prices, at)
+		default:
 			if texts[name] == nil {
 				texts[name] = map[string]bool{}
 			}
 			texts[name][at.key] = true
 			add(name, at, "")
+		}
+	}
+	if at, ok := ownPrice(r, prices, found); ok {
+		add("price", at, extract.Price)
+		if last := len(found) - 1; last > 0 && found[last].at == at {
+			found = slices.Insert(found[:last], 1, found[last]) // after the title
 		}
 	}
 	// A name with many values is a kind of markup, not a field.
@@ -81,6 +96,37 @@ func Survey(r Region) []Sighting {
 		}
 	}
 	return found
+}
+
+// unlabelledPrice stands for the name of an amount of money that has no label.
+const unlabelledPrice = "$"
+
+// ownPrice picks the price to pay for a region's subject: the first that is
+// named so, and follows the title, as far as there is such a one.
+func ownPrice(r Region, prices []spot, found []Sighting) (best spot, ok bool) {
+	f := &finder{field: extract.Field{Type: extract.Price}}
+	bestRank := 0
+	for _, at := range prices {
+		if f.former(r, at) || otherThings.marks(at.node, r.node, nil) {
+			continue
+		}
+		rank := 1
+		if hintsFor("price").anyIn(names(at.node) + " " + names(at.node.Parent)) {
+			rank++
+		}
+		if !r.isItem() && len(found) > 0 && r.page.extent[found[0].at.node][0] < r.page.extent[at.node][0] {
+			rank += 2
+		}
+		if rank > bestRank {
+			best, bestRank = at, rank
+		}
+	}
+	// Its wrapper also holds the price when a sale adds the former one.
+	for bestRank > 0 && best.node.Parent != r.node && hintsFor("price").anyIn(names(best.node.Parent)) &&
+		clean.PriceText(best.node.Parent) == clean.PriceText(best.node) {
+		best.node = best.node.Parent
+	}
+	return best, bestRank > 0
 }
 
 func surveyJSON(r Region, add func(string, spot, extract.Type)) {
@@ -137,7 +183,7 @@ func titleOf(r Region) (spot, bool) {
 
 // linksHome reports whether a heading is the site's logo.
 func linksHome(p *Page, n *html.Node) bool {
-	return slices.ContainsFunc(Region{page: p, node: n}.links(), func(at link) bool {
+	return slices.Contains(words(names(n)), "logo") || slices.ContainsFunc(Region{page: p, node: n}.links(), func(at link) bool {
 		return at.attr == "href" && at.url == identity(p.resolve("/"))
 	})
 }
@@ -160,102 +206,6 @@ func otherItems(r Region) map[*html.Node]bool {
 		}
 	}
 	return inside
-}
-
-// nameOf gives the name of the value at a spot, or "", and the spot with any label cut off.
-func (m *namer) nameOf(at spot) (spot, string) {
-	n := at.node
-	for cell := n; m.isItem() && cell != m.node && m.page.text(cell) == at.text; cell = cell.Parent {
-		if cell.Data == "td" && m.columnName(cell) != "" {
-			at.node, at.own = cell, 0
-			return at, m.columnName(cell)
-		}
-	}
-	if at.own > 0 {
-		before := elementBeforeText(at)
-		if before == nil || !strings.HasSuffix(m.page.text(before), ":") && !strings.HasPrefix(at.text, ":") {
-			return at, ""
-		}
-		if text, cut := strings.CutPrefix(at.text, ":"); cut {
-			at.text, at.capture = strings.TrimSpace(text), `:\s*(.+)`
-		}
-		label, _ := m.label(before)
-		return at, label
-	}
-	if _, cost := m.label(n); cost <= costLabel+hintBonus || n == m.node || n.Data == "button" || n.Data == "option" || len(at.text) > 4000 {
-		return at, ""
-	}
-	if before := previousElement(n); before != nil && len(at.text) < 300 {
-		if label, cost := m.label(before); label != "" && cost <= costLabel+hintBonus {
-			return at, label
-		}
-	}
-	if m.inRunningText(n) {
-		return at, ""
-	}
-	// A wrapper of several values is not one, but running text may have links and emphasis in it.
-	values := Region{page: m.page, node: n}.values()
-	name := cmp.Or(attr(n, "itemprop"), m.page.mainClass(n))
-	describes := hintsFor("description").anyIn(name + " " + attr(n, "id"))
-	switch {
-	case (len(values) > 1 || values[0].text != at.text) && !describes && !isPrice(at.text):
-		return at, ""
-	case isPrice(at.text) && !formerly.anyIn(name) && !clean.Struck(n) && !hintsFor("shipping").anyIn(name):
-		return at, "price"
-	case n.Data == "time" && name == "":
-		return at, "date"
-	case n.Data == "p" && name == "" && len(at.text) > 80 && vocabularyOf("description").anyIn(m.page.text(previousElement(n))):
-		return at, "description"
-	case isHeading(n) || isHeading(values[0].node) && !m.isItem():
-		return at, ""
-	}
-	if classes := strings.Fields(attr(n, "class")); len(classes) > 1 && attr(n, "itemprop") == "" {
-		// Of "instock availability", the name is the class that is not the value.
-		name = cmp.Or(slices.DeleteFunc(append(classes, ""), func(class string) bool {
-			return class != "" && (presentational(class) || generated(class) || strings.HasPrefix(letters(at.text), letters(class)))
-		})...)
-	}
-	if _, last, found := strings.Cut(name, "__"); found {
-		name = last
-	}
-	return at, name
-}
-
-// inRunningText reports whether n is a few words of a sentence.
-func (m *namer) inRunningText(n *html.Node) bool {
-	for depth := 0; n != m.node && depth < 3; n, depth = n.Parent, depth+1 {
-		if looseText(n.Parent) > 40 {
-			return true
-		}
-	}
-	return false
-}
-
-// columnName gives the heading of a table cell's column.
-func (m *namer) columnName(cell *html.Node) string {
-	column := 0
-	for n := previousElement(cell); n != nil; n = previousElement(n) {
-		column++
-	}
-	table := cell
-	for table != nil && table.Data != "table" {
-		table = table.Parent
-	}
-	if table == nil {
-		return ""
-	}
-	for n := range table.Descendants() {
-		if n.Type == html.ElementNode && n.Data == "th" {
-			for ; n != nil && column > 0; column-- {
-				n = nextElement(n)
-			}
-			if n != nil && n.Data == "th" {
-				return m.page.text(n)
-			}
-			break
-		}
-	}
-	return ""
 }
 
 // fieldName writes a name as a field's, or gives "".

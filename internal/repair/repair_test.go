@@ -21,7 +21,10 @@ import (
 const items, perPage = 36, 12
 
 // A layout is the markup of a shop.
-type layout struct{ list, item, next, page string }
+type layout struct {
+	list, item, next, page string
+	shift                  int // by how many places the items have moved in the listing
+}
 
 func fill(text string, n int) string {
 	note := ""
@@ -44,7 +47,7 @@ func (l *layout) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	var listed []string
 	for i := range perPage {
-		listed = append(listed, fill(l.item, n*perPage+i))
+		listed = append(listed, fill(l.item, (n*perPage+i+l.shift)%items))
 	}
 	next, between := "", ""
 	if (n+1)*perPage < items {
@@ -153,6 +156,8 @@ func TestRepairGivesTheSameRowsAgain(t *testing.T) {
 		next: `<a rel="next" href="LINK">›</a>`,
 		page: `<h1>Pots</h1><h2 class="t">NAME</h2><dl><dt>Ref<dd>CODE</dl><s>£OTHER</s><b class="pay">£PRICE</b><div class="about">NOTE</div>`,
 	}
+	moved := redesigned
+	moved.shift = perPage
 	for _, tc := range []struct {
 		name          string
 		before, after layout
@@ -160,6 +165,13 @@ func TestRepairGivesTheSameRowsAgain(t *testing.T) {
 		repaired      int
 	}{
 		{"links and fields", plain, redesigned, pageRules, 6},
+		{"links that moved to other pages", plain, moved, pageRules, 6},
+		{"rows that moved to other pages", plain, moved, `
+  list:
+    follow: {css: .more, to: list}
+    each: .jug
+    fields: {name: .to, price: {css: .cost, type: price, currency: EUR}}
+`, 4},
 		{"rows completed by their pages", plain, redesigned, `
   list:
     follow: {css: .more, to: list}

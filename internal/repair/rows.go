@@ -87,6 +87,8 @@ func (k *kindJob) mendRows() {
 	saved, stored := k.knownRows(columns)
 	each := k.Each
 	if each != nil {
+		k.poolMoved(columns, saved)
+		k.poolMoved(columns, stored)
 		switch f := k.mendEach(columns, saved, stored); f.State {
 		case Repaired:
 			each = &f.Result.Best.Source
@@ -109,6 +111,29 @@ func (k *kindJob) mendRows() {
 		}
 		if f := k.mendField(c, task); isCurrency && f.State == Repaired {
 			currency = &f.Result.Best.Source
+		}
+	}
+}
+
+// poolMoved gives a page whose known rows have all moved on those of other pages that it shows now.
+func (k *kindJob) poolMoved(columns []column, known [][]knownRow) {
+	held := func(page *knownPage, rows []knownRow) []bool {
+		fields, values := inRow(columns, rows)
+		return k.learner.Holds(fields, learn.RowsExample{Page: page.now, Want: values})
+	}
+	all := slices.Concat(known...)
+	for i, page := range k.cases {
+		if len(known[i]) == 0 || slices.Contains(held(page, known[i]), true) {
+			continue
+		}
+		var arrived []knownRow
+		for n, here := range held(page, all) {
+			if here {
+				arrived = append(arrived, knownRow{page: page, values: all[n].values, before: all[n].before})
+			}
+		}
+		if len(arrived) > 0 {
+			known[i] = arrived
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (d *Draft) Print(w io.Writer) {
 		for i, v := range row.Values {
 			text := "null"
 			if !v.Null() {
-				text = strings.TrimSpace(quoteStart(cmp.Or(v.Text, strings.Join(v.Items, ", ")), 80) + " " + v.Currency)
+				text = strings.TrimSpace(show(d.Table.Columns[i].Type, cmp.Or(v.Text, strings.Join(v.Items, ", ")), 80) + " " + v.Currency)
 			}
 			fmt.Fprintf(table, "%s\t%s\n", d.Table.Columns[i].Name, text)
 		}
@@ -40,8 +40,11 @@ func (d *Draft) Print(w io.Writer) {
 	}
 }
 
-// quoteStart quotes scraped text, cut to a length.
-func quoteStart(text string, length int) string {
+// show writes a value as the dataset would, cut to a length.
+func show(t extract.Type, text string, length int) string {
+	if t == extract.Bool || t == extract.Int || t == extract.Number {
+		return text
+	}
 	if runes := []rune(text); len(runes) > length {
 		text = string(runes[:length]) + "…"
 	}
@@ -164,6 +167,9 @@ func linkText(link extract.Link) string {
 
 func fieldText(f extract.Field) string {
 	pairs := ruletext.Pairs(f.Source)
+	for _, fallback := range f.Or {
+		pairs = append(pairs, ruletext.Pair{Key: "or", Value: "[" + style.Rule(ruletext.Pairs(fallback)) + "]", Literal: true})
+	}
 	if f.Type != "" && f.Type != extract.Text {
 		pairs = append(pairs, ruletext.Pair{Key: "type", Value: string(f.Type)})
 	}

@@ -220,6 +220,9 @@ func (d *drafter) exampleFields(k *kind, examples []Example, r learn.Region, eac
 				Examples: []learn.Example{{Region: r, Want: reading.want}}})
 		}
 		f, why := d.learnField(tasks)
+		if f == nil && len(e.Values) > 1 {
+			return fmt.Errorf("field %q: %s; for a list, give every value that the item has, in the page's order", e.Name, why)
+		}
 		if f == nil {
 			return fmt.Errorf("field %q: %s; give the values of another item as examples", e.Name, why)
 		}

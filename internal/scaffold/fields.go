@@ -40,7 +40,7 @@ func (d *drafter) try(f extract.Field, each *extract.Source, pages []*learn.Page
 
 // note is the comment on a field's line.
 func (t *tried) note() string {
-	note := "such as " + quoteStart(t.first, 40)
+	note := "such as " + show(t.Type, t.first, 40)
 	if t.found < t.rows {
 		note += fmt.Sprintf("; found in %d of %d", t.found, t.rows)
 	}
@@ -85,34 +85,82 @@ func (d *drafter) learnField(tasks []learn.FieldTask) (f *tried, why string) {
 			f = t
 		}
 	}
+	if f != nil && f.Type == extract.Price && f.Name == "price" && f.found+f.invalid < f.rows {
+		f = d.withSalePrice(f, tasks[0].Each)
+	}
 	if f != nil && f.invalid > 0 {
 		f.OnInvalid = "warn"
 	}
 	return f, cmp.Or(why, "no rule gives just that value")
 }
 
+// withSalePrice adds a fallback for the rows that show their price in other
+// markup, as those on sale often do. It must find nothing on the other rows.
+func (d *drafter) withSalePrice(f *tried, each *extract.Source) *tried {
+	pages := d.pagesOf(each)
+	for _, page := range pages {
+		regions := page.Rows(each)
+		for i, row := range d.learner.Values(page, each, []extract.Field{f.Field}) {
+			if row.Values[0].State != extract.Missing || i >= len(regions) {
+				continue
+			}
+			for _, sighting := range learn.Survey(regions[i]) {
+				if sighting.Name != f.Name {
+					continue
+				}
+				for _, task := range d.tasks(sighting, regions[i], each) {
+					best := d.learner.Field(task).Best
+					if best == nil || task.Field.Type != extract.Price {
+						continue
+					}
+					other, both := f.Field, f.Field
+					other.Source, both.Or = best.Source, []extract.Source{best.Source}
+					if alone := d.try(other, each, pages); alone.found > f.found && alone.invalid == 0 && containsAll(alone.values, f.values) {
+						return alone
+					} else if t := d.try(both, each, pages); t.found == f.found+alone.found {
+						return t
+					}
+				}
+				return f
+			}
+		}
+	}
+	return f
+}
+
+func containsAll(values, some []string) bool {
+	return !slices.ContainsFunc(some, func(value string) bool { return !slices.Contains(values, value) })
+}
+
+// tasks gives the ways to read a value that a region names, the likeliest first.
+func (d *drafter) tasks(sighting learn.Sighting, region learn.Region, each *extract.Source) []learn.FieldTask {
+	others := slices.DeleteFunc(slices.Clone(d.pagesOf(each)), func(p *learn.Page) bool { return p == region.Page() })
+	var tasks []learn.FieldTask
+	for _, t := range sighting.Types() {
+		f := extract.Field{Name: sighting.Name, Type: t}
+		for _, want := range d.learner.Readings(f, []string{sighting.Text}, region.Page()) {
+			tasks = append(tasks, learn.FieldTask{Field: f, Each: each, Others: others, Examples: []learn.Example{sighting.Example(want)}})
+		}
+	}
+	return tasks
+}
+
 // maxFields bounds the fields that are taken without being asked for.
 const maxFields = 16
 
 // surveyFields adds the values that the regions name, if most of them have one and they differ.
-func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.Source) {
+// Given some names, it adds only those.
+func (d *drafter) surveyFields(k *kind, regions []learn.Region, each *extract.Source, only ...string) {
 	seen := map[string]bool{}
 	var kept []*tried
 	for _, region := range regions[:min(len(regions), samples)] {
-		others := slices.DeleteFunc(slices.Clone(d.pagesOf(each)), func(p *learn.Page) bool { return p == region.Page() })
 		for _, sighting := range learn.Survey(region) {
-			if seen[sighting.Name] || len(kept) == maxFields || len(seen) == 3*maxFields || strings.HasSuffix(sighting.Name, "_currency") {
+			if seen[sighting.Name] || len(kept) == maxFields || len(seen) == 3*maxFields || strings.HasSuffix(sighting.Name, "_currency") ||
+				len(only) > 0 && !slices.Contains(only, sighting.Name) {
 				continue
 			}
 			seen[sighting.Name] = true
-			var tasks []learn.FieldTask
-			for _, t := range sighting.Types() {
-				f := extract.Field{Name: sighting.Name, Type: t}
-				for _, want := range d.learner.Readings(f, []string{sighting.Text}, region.Page()) {
-					tasks = append(tasks, learn.FieldTask{Field: f, Each: each, Others: others, Examples: []learn.Example{sighting.Example(want)}})
-				}
-			}
-			f, _ := d.learnField(tasks)
+			f, _ := d.learnField(d.tasks(sighting, region, each))
 			if f == nil || f.found*2 < f.rows || f.found > 1 && len(f.values) == 1 && f.Type != extract.Bool ||
 				slices.ContainsFunc(kept, func(other *tried) bool { return other.Source == f.Source }) {
 				continue
@@ -175,16 +223,22 @@ func (d *drafter) mainType(pages []*learn.Page, prose bool) *schemaType {
 }
 
 // structuredFields adds what the items' pages say of themselves in structured
-// data, and reports whether they do.
+// data, and reports whether they do. What that leaves out is looked for in the markup.
 func (d *drafter) structuredFields() bool {
 	t := d.mainType(d.details, true)
 	if t == nil {
 		return false
 	}
+	var lacking []string
 	for _, known := range slices.Concat(t.fields, anyTypeFields) {
 		if f := d.try(t.field(known), nil, d.details); f.found > 0 && f.invalid == 0 {
 			d.item.addTried(f)
+		} else {
+			lacking = append(lacking, known.name)
 		}
+	}
+	if len(lacking) > 0 {
+		d.surveyFields(&d.item, d.detailRegions(), nil, lacking...)
 	}
 	return true
 }

@@ -50,6 +50,14 @@ func mill(item, detail string) *site {
 	return s
 }
 
+// edited replaces some markup on the listings, and on the pages of the first and last item.
+func edited(s *site, markup, with string) *site {
+	for _, path := range []string{"/", "/?s=2", "/f/0", "/f/11"} {
+		s.pages[path] = strings.Replace(s.pages[path], markup, with, 1)
+	}
+	return s
+}
+
 func (s *site) build(t *testing.T, path string, examples ...string) (*scaffold.Draft, error) {
 	o := scaffold.Options{URL: origin + path, Name: "mill", Kind: "flour", Get: s.get}
 	for _, example := range examples {
@@ -127,6 +135,22 @@ func TestDraftGivesEveryRow(t *testing.T) {
 		{"examples on the listing", mill(card, detail), []string{"title=Spelt flour", "price=4,20 €"}, "title=NAME price=AMOUNTEUR url=" + origin + "LINK", "url"},
 		{"examples on both", mill(card, `<h1>Mehl</h1><i class="nr">CODE</i>`), []string{"price=4,20 €", "sku=00413"}, "price=AMOUNTEUR sku=CODE", "sku"},
 		{"a list", mill(link, `<ul class="tags"><li>NAME<li>Los CODE</ul>`), []string{"tags=Rye flour|Los 00410"}, "tags=NAME|Los CODE", ""},
+		{"a date after its label", mill(link, `<h1>NAME</h1><p>Gemahlen: DAY.03.2026`), []string{"title=Rye flour", "milled=10.03.2026"}, "title=NAME milled=2026-03-DAY", ""},
+		{"a number in a phrase", mill(link, `<h1>NAME</h1><p class="lager">DAY von 50 Sack`), []string{"title=Rye flour", "stock=10"}, "title=NAME stock=DAY", ""},
+		{"a value that is a class", mill(link, `<h1>NAME</h1><p class="grade TDAY"></p>`), []string{"title=Rye flour", "grade=T10"}, "title=NAME grade=TDAY", ""},
+		{"a former price in the same class", edited(mill(link, detail), `<p class="preis">`, `<p class="preis old">99,00 €</p><p class="preis">`),
+			[]string{"title=Spelt flour", "price=4,20 €"}, "title=NAME price=AMOUNTEUR", ""},
+		{"a sale price in other markup", edited(mill(`<div class="hit"><h3>NAME</h3><b class="price">PRICE</b></div>`, ""),
+			`<b class="price">6,40 €</b>`, `<s>9,00 €</s><i class="deal">6,40 €</i>`), nil, "title=NAME price=AMOUNTEUR", ""},
+		{"an advertisement among the items", edited(mill(`<div class="hit"><h3><a href="LINK">NAME</a></h3><b class="price">PRICE</b></div>`, detail),
+			`6,40 €</b></div>`, `6,40 €</b></div><div class="hit ad"><h3><a href="/neu">Neu</a></h3></div>`), nil, "title=NAME price=AMOUNTEUR url=" + origin + "LINK", "url"},
+		{"a table whose rows have headings", edited(mill(`<tr><th>CODE<td>NAME<td>PRICE`, ""), "<div>", "<table><tr><th>SKU<th>Name<th>Price"),
+			nil, "sku=CODE name=NAME price=AMOUNTEUR", "sku"},
+		{"the item's own price among others", mill(link, `<h1 class="logo">Mühle</h1><b class="price">DAY,00 €</b><h1>NAME</h1>`+
+			`<b class="versand">DAY,50 €</b><del><b>DAY,90 €</b></del><p class="preis">PRICE<div><h2>Related products</h2><i class="saving">DAY%</i></div>`),
+			nil, "title=NAME price=AMOUNTEUR", ""},
+		{"what structured data leaves out", mill(link, `<script type="application/ld+json">{"@type":"Product","name":"NAME"}</script>`+
+			`<h1>NAME</h1><p class="preis">PRICE<p>SKU: <b>CODE</b>`), nil, "title=NAME price=AMOUNTEUR sku=CODE", "sku"},
 		{"structured data", mill(link, data), nil, "title=NAME sku=CODE price=AMOUNTEUR", "sku"},
 		{"repeated items", mill(card, detail), nil, "title=NAME price=AMOUNTEUR url=" + origin + "LINK", "url"},
 		{"bare links to labelled values", mill(link, detail), nil, "title=NAME price=AMOUNTEUR sku=CODE gemahlen=2026-03-DAY", "sku"},
@@ -146,6 +170,31 @@ func TestDraftGivesEveryRow(t *testing.T) {
 			got := tc.site.crawl(t, draft)
 			if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 				t.Errorf("got %q, want rows like %q, from:\n%s", got, want[0], draft.Text)
+			}
+		})
+	}
+}
+
+func TestDraftFollowsAPagerByItsURLs(t *testing.T) {
+	for name, pager := range map[string]string{
+		"numbers that are all links": `<a href="/?page=1">1</a> <a href="/?page=2">2</a> <a href="/?page=3">3</a>`,
+		"words that are not known":   `<a href="/?page=NEXT">Tovább</a>`,
+		"a button":                   `<button class="more" data-url="/?page=NEXT">Mehr</button>`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := &site{pages: map[string]string{}}
+			for n := range flours {
+				s.pages[fmt.Sprint("/?page=", n/4+1)] += fill(`<div class="hit"><h3>NAME</h3><b>CODE</b></div>`, n)
+			}
+			for page := 1; page <= 3; page++ {
+				s.pages[fmt.Sprint("/?page=", page)] += "<p>" + strings.ReplaceAll(pager, "NEXT", fmt.Sprint(page+1))
+			}
+			draft, err := s.build(t, "/?page=1")
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := s.crawl(t, draft); len(got) != len(flours) {
+				t.Errorf("got %q from:\n%s", got, draft.Text)
 			}
 		})
 	}
