@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,11 @@ func (a *app) replay(ctx context.Context, site string, files []string, start sta
 // run that did not finish will not do: the gate did not vouch for all its pages,
 // and in a replay no control can show that the site has changed.
 func chooseArchive(dir string, named []string) ([]string, error) {
+	for _, name := range named {
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			return nil, usagef("%s is a folder; name the WARC files in it, or none for those of the latest finished run", name)
+		}
+	}
 	reports, err := crawler.Reports(dir)
 	if err != nil {
 		return nil, err

@@ -128,7 +128,7 @@ func owner(r Region, known []int, rows []placed) (row int, ok bool) {
 func (row placed) valuesIn(r Region) int {
 	count := 0
 	for _, spots := range row.values {
-		if slices.ContainsFunc(spots, func(at spot) bool { return r.contains(at.node) }) {
+		if slices.ContainsFunc(spots, func(at spot) bool { return holds(r.node, at.node) }) {
 			count++
 		}
 	}
@@ -286,7 +286,7 @@ func judgeRows(regions []Region, rows []placed, e RowsExample) (v verdict, value
 			continue
 		}
 		row, ok := owner(regions[r], known, rows)
-		nested := r > 0 && regions[r-1].contains(regions[r].node)
+		nested := r > 0 && holds(regions[r-1].node, regions[r].node)
 		if !ok || nested || matched[row] && aside(regions[r].node, nil, nil) {
 			return wrong, 0
 		}

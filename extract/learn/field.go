@@ -152,8 +152,8 @@ func (s *search) places(e Example, item string) []spot {
 	spots := slices.DeleteFunc(slices.Clone(whole), foreign)
 	spots = spots[:min(len(spots), maxSeedSpots)]
 	for i, outer := range spots {
-		spots[i].loose = outer.attr == "" && outer.own == 0 && slices.ContainsFunc(spots, func(at spot) bool {
-			return at.attr == "" && at.own == 0 && len(at.text) < len(outer.text) && Region{node: outer.node}.contains(at.node)
+		spots[i].loose = outer.whole() && slices.ContainsFunc(spots, func(at spot) bool {
+			return at.whole() && len(at.text) < len(outer.text) && holds(outer.node, at.node)
 		})
 	}
 	if s.Field.Capture != "" {
@@ -166,7 +166,7 @@ func (s *search) places(e Example, item string) []spot {
 		return spots
 	}
 	inside := slices.DeleteFunc(innermost(s.inside(e.Region, &e.Want, item)), func(around spot) bool {
-		return foreign(around) || slices.ContainsFunc(whole, func(at spot) bool { return at.attr == "" && Region{node: around.node}.contains(at.node) })
+		return foreign(around) || slices.ContainsFunc(whole, func(at spot) bool { return at.attr == "" && holds(around.node, at.node) })
 	})
 	return append(spots, inside[:min(len(inside), maxSeedSpots/3)]...)
 }

@@ -7,13 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract"
-	"github.com/gatecrawl/gatecrawl/extract/clean"
 )
 
 // A Listing is a page's repeated items.
@@ -232,15 +230,6 @@ func isLabelled(p *Page, n *html.Node, values []spot) bool {
 		len(values) == 1 && strings.HasPrefix(strings.TrimPrefix(p.text(n), values[0].text), ":")
 }
 
-func isPrice(text string) bool {
-	if len(text) > 24 || !hasDigit(text) {
-		return false
-	}
-	auto, _ := clean.ParseLocale("auto")
-	price, err := clean.Price(text, auto)
-	return err == nil && (price.Currency != "" || strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
-}
-
 // navigation are the names of the parts of a page that every page has.
 var navigation = vocabularyOf("nav navbar navigation menu submenu breadcrumb breadcrumbs pagination pager filter filters facets masthead navheader navfooter")
 
@@ -266,9 +255,8 @@ func wraps(p *Page, outer, inner group) bool {
 	var all, held int
 	for _, n := range outer.members {
 		all += len(p.text(n))
-		region := Region{page: p, node: n}
 		for _, m := range inner.members {
-			if m != n && region.contains(m) {
+			if m != n && holds(n, m) {
 				held += len(p.text(m))
 			}
 		}

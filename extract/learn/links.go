@@ -215,28 +215,15 @@ func (s *linkSearch) prove(candidates []*Candidate) {
 	if len(candidates) == 0 {
 		return
 	}
-	kind := extract.Kind{Name: probeKind}
-	for _, c := range candidates {
-		rule := s.Link
-		rule.Source, rule.To = c.Source, probeKind
-		kind.Follow = append(kind.Follow, rule)
+	rules := make([]extract.Link, len(candidates))
+	for i, c := range candidates {
+		rules[i] = s.Link
+		rules[i].Source = c.Source
 	}
-	rules := s.learner.compile(kind, func(index string) {
-		if i, err := strconv.Atoi(index); err == nil {
-			kind.Follow[i].Source = nothing
-		}
-	})
-	for n, p := range s.pages {
-		series, _ := pageNumber(identity(p.URL))
-		var found extract.Page
-		if rules != nil {
-			found, _ = rules.Extract(probeKind, p.Document) // a page that cannot be read gives no links
-		}
+	for n, found := range s.learner.links(s.pages, rules) {
+		series, _ := pageNumber(identity(s.pages[n].URL))
 		for i, c := range candidates {
-			var got linkSet
-			if i < len(found.Links) {
-				got = setOf(found.Links[i])
-			}
+			got := setOf(found[i])
 			var want linkSet
 			if n < len(s.facts) {
 				if want = s.facts[n].want; len(got) > len(want) {

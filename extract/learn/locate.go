@@ -151,7 +151,7 @@ func (f *finder) readings(p *Page, s spot) []string {
 	case f.rules == nil, f.textual() && !shaped:
 		return []string{s.key}
 	case shaped:
-	case f.field.Type == extract.URL, len(s.text) > maxTyped, f.numeric() && !hasDigit(s.text):
+	case f.field.Type == extract.URL, len(s.text) > maxTyped, f.numeric() && (!hasDigit(s.text) || s.attr == "href" || s.attr == "src"):
 		return nil
 	}
 	var values []string
@@ -159,7 +159,7 @@ func (f *finder) readings(p *Page, s spot) []string {
 		values = append(values, f.canonical(string(amount)))
 	}
 	text := s.text
-	if f.field.Type == extract.Price && s.attr == "" && s.own == 0 && !isJSON(s.node) {
+	if f.field.Type == extract.Price && s.whole() && !isJSON(s.node) {
 		text = clean.PriceText(s.node)
 	}
 	cell := extract.Cell{Text: text}
@@ -210,7 +210,7 @@ func innermost(spots []spot) []spot {
 			wraps[s.node] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(spots), func(s spot) bool { return s.attr == "" && s.own == 0 && wraps[s.node] })
+	return slices.DeleteFunc(slices.Clone(spots), func(s spot) bool { return s.whole() && wraps[s.node] })
 }
 
 func nextElement(n *html.Node) *html.Node {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/gatecrawl/gatecrawl/extract"
 )
 
 // onward are the words of a link to the next page, in the web's most common languages.
@@ -32,6 +34,27 @@ func NextLink(p *Page) string {
 		}
 	}
 	return best
+}
+
+// MorePages gives the rule for a JSON reply that has no link to its next page,
+// but says that there is one, as "has_more": true and "next_page": 2 do.
+func MorePages(p *Page) (rule extract.Link, found bool) {
+	_, number := pageNumber(p.URL)
+	for _, at := range p.spots {
+		says := onward.anyIn(at.node.Data) || slices.Contains(words(at.node.Data), "more")
+		if p.IsJSON() && says && (at.text == "true" || at.text == strconv.Itoa(number+1)) {
+			return extract.Link{Source: extract.Source{JSON: jsonPaths(p.root, at.node, false)[0].css}, Param: "page", Step: 1}, true
+		}
+	}
+	return rule, false
+}
+
+// Follow gives the first link that a rule finds on a page, or "".
+func (l Learner) Follow(p *Page, rule extract.Link) string {
+	if links := l.links([]*Page{p}, []extract.Link{rule})[0]; len(links[0]) > 0 {
+		return links[0][0]
+	}
+	return ""
 }
 
 var pageMark = regexp.MustCompile(`(?i)([?&](?:p|pg|paged?|page_?n\w*|seite|pagina)=|[/_-](?:page|seite|pagina)[/_-]?)(\d{1,6})(?:/|\.html?)?`)

@@ -47,6 +47,9 @@ type spot struct {
 	loose   bool   // the value is all of an element within this one, but not all of this one
 }
 
+// whole reports whether the spot is all of an element's text.
+func (s spot) whole() bool { return s.attr == "" && s.own == 0 }
+
 // visible reports whether the spot is content, not a copy of it kept for machines.
 func (s spot) visible(p *Page) bool {
 	if isJSON(s.node) {
@@ -223,9 +226,10 @@ func (r Region) spots() []spot {
 	return r.page.spots[extent[0]:extent[1]]
 }
 
-func (r Region) contains(n *html.Node) bool {
+// holds reports whether n is outer or within it.
+func holds(outer, n *html.Node) bool {
 	for ; n != nil; n = n.Parent {
-		if n == r.node {
+		if n == outer {
 			return true
 		}
 	}

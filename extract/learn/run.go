@@ -47,6 +47,27 @@ func (l Learner) rows(pages []*Page, each *extract.Source, fields []extract.Fiel
 	return rows
 }
 
+// links gives, for each page, the links of each rule. A rule that does not compile finds none.
+func (l Learner) links(pages []*Page, follow []extract.Link) [][][]string {
+	for i := range follow {
+		follow[i].To = probeKind
+	}
+	rules := l.compile(extract.Kind{Name: probeKind, Follow: follow}, func(index string) {
+		if i, err := strconv.Atoi(index); err == nil {
+			follow[i].Source = nothing
+		}
+	})
+	links := make([][][]string, len(pages))
+	for i, p := range pages {
+		links[i] = make([][]string, len(follow))
+		if rules != nil {
+			found, _ := rules.Extract(probeKind, p.Document) // a page that cannot be read gives no links
+			copy(links[i], found.Links)
+		}
+	}
+	return links
+}
+
 // nothing is a source that matches nothing.
 var nothing = extract.Source{CSS: "no-such-element"}
 

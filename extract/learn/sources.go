@@ -92,12 +92,7 @@ func placeCost(s spot) int {
 			return costHidden
 		}
 	}
-	if child := s.node.FirstChild; s.text != "" && s.attr == "" && s.own == 0 && s.node.Data != "h1" && child != nil {
-		for ; child != nil; child = child.NextSibling {
-			if child.Type == html.TextNode && strings.TrimSpace(child.Data) != "" {
-				return 0
-			}
-		}
+	if s.text != "" && s.whole() && s.node.Data != "h1" && looseText(s.node) == 0 {
 		if slices.Contains([]string{"body", "main", "article", "section", "header"}, s.node.Data) {
 			return costTooFragile
 		}
@@ -106,9 +101,9 @@ func placeCost(s spot) int {
 	return 0
 }
 
-// innerLabel gives the label with which a captured text starts, as in "ISBN: 978…".
+// innerLabel gives the label with which a text starts, as in "ISBN: 978…", if it is no part of the value.
 func (m *namer) innerLabel(s spot) string {
-	if label, _, found := strings.Cut(s.text, ":"); found && s.capture != "" && s.attr == "" {
+	if label, _, found := strings.Cut(s.text, ":"); found && s.attr == "" && (s.capture != "" || m.hints.anyIn(label)) {
 		return m.labelText(label)
 	}
 	return ""

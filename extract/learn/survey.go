@@ -42,7 +42,7 @@ func Survey(r Region) []Sighting {
 	add := func(name string, at spot, t extract.Type) {
 		name = fieldName(name)
 		taken := func(s Sighting) bool {
-			return s.Name == name || s.at == at || !isJSON(at.node) && s.at.key == at.key && Region{node: at.node}.contains(s.at.node)
+			return s.Name == name || s.at == at || t == "" && !isJSON(at.node) && s.at.key == at.key && holds(at.node, s.at.node)
 		}
 		if name != "" && !slices.ContainsFunc(found, taken) {
 			text := at.text
@@ -66,13 +66,17 @@ func Survey(r Region) []Sighting {
 	others, texts := otherItems(r), map[string]map[string]bool{}
 	var prices []spot
 	for _, at := range r.spots() {
-		inTitle := len(found) > 0 && found[0].Name == "title" && (at.key == found[0].at.key || Region{node: found[0].at.node}.contains(at.node))
+		inTitle := len(found) > 0 && found[0].Name == "title" && (at.key == found[0].at.key || holds(found[0].at.node, at.node))
 		if !at.visible(r.page) || others[at.node] || inTitle || !r.isItem() && r.page.chrome(at.node) {
 			continue
 		}
-		switch at, name := m.nameOf(at); name {
-		case "":
-		case unlabelledPrice:
+		switch at, name := m.nameOf(at); {
+		case name == "":
+		case fieldName(name) == "price" && !r.isItem() && at.whole():
+			if isPrice(at.text) || justNumber.MatchString(at.text) {
+				prices = append(prices, at)
+			}
+		case name == unlabelledPrice:
 			prices = append(prices, at)
 		default:
 			if texts[name] == nil {
@@ -101,32 +105,24 @@ func Survey(r Region) []Sighting {
 // unlabelledPrice stands for the name of an amount of money that has no label.
 const unlabelledPrice = "$"
 
-// ownPrice picks the price to pay for a region's subject: the first that is
-// named so, and follows the title, as far as there is such a one.
-func ownPrice(r Region, prices []spot, found []Sighting) (best spot, ok bool) {
+// ownPrice picks the price to pay for a region's subject: the first after its title, or else the first.
+func ownPrice(r Region, prices []spot, found []Sighting) (spot, bool) {
 	f := &finder{field: extract.Field{Type: extract.Price}}
-	bestRank := 0
-	for _, at := range prices {
-		if f.former(r, at) || otherThings.marks(at.node, r.node, nil) {
-			continue
-		}
-		rank := 1
-		if hintsFor("price").anyIn(names(at.node) + " " + names(at.node.Parent)) {
-			rank++
-		}
-		if !r.isItem() && len(found) > 0 && r.page.extent[found[0].at.node][0] < r.page.extent[at.node][0] {
-			rank += 2
-		}
-		if rank > bestRank {
-			best, bestRank = at, rank
-		}
+	prices = slices.DeleteFunc(prices, func(at spot) bool {
+		return f.former(r, at) || otherThings.marks(at.node, r.node, nil) || untaxed(at.node)
+	})
+	if len(prices) == 0 {
+		return spot{}, false
 	}
+	best := prices[max(0, slices.IndexFunc(prices, func(at spot) bool {
+		return r.isItem() || len(found) == 0 || r.page.extent[found[0].at.node][0] < r.page.extent[at.node][0]
+	}))]
 	// Its wrapper also holds the price when a sale adds the former one.
-	for bestRank > 0 && best.node.Parent != r.node && hintsFor("price").anyIn(names(best.node.Parent)) &&
+	for best.node.Parent != r.node && hintsFor("price").anyIn(names(best.node.Parent)) &&
 		clean.PriceText(best.node.Parent) == clean.PriceText(best.node) {
 		best.node = best.node.Parent
 	}
-	return best, bestRank > 0
+	return best, true
 }
 
 func surveyJSON(r Region, add func(string, spot, extract.Type)) {
@@ -153,19 +149,24 @@ func surveyJSON(r Region, add func(string, spot, extract.Type)) {
 // titleOf finds a region's own heading or, in an item, the text of its link.
 func titleOf(r Region) (spot, bool) {
 	var best spot
-	bestRank := 0
+	bestRank, pageTitle := 0, ""
+	if !r.isItem() {
+		pageTitle = textKey(r.page.text(r.page.first("title")))
+	}
+	// Of several headings of one level, the page's title element repeats the one that it is about.
+	echoed := func(at spot) int { return len(at.key) * min(1, strings.Count(pageTitle, at.key)) }
 	for _, at := range r.spots() {
 		rank := 0
 		switch n := at.node; {
 		case at.attr != "" || at.own > 0 || isJSON(n) || !r.isItem() && r.page.chrome(n):
-		case isHeading(n) && (r.isItem() || textKey(at.text) != "" && !linksHome(r.page, n)):
+		case isHeading(n) && (r.isItem() || !linksHome(r.page, n)):
 			rank = 10 - int(n.Data[1]-'0')
 		case r.isItem() && hintsFor("title").anyIn(r.page.mainClass(n)):
 			rank = 3
 		case r.isItem() && n.Data == "a" && len(at.text) > 3 && !strings.HasPrefix(at.text, "(") && strings.HasPrefix(r.page.text(r.node), at.text), n.Data == "title":
 			rank = 2
 		}
-		if rank > bestRank {
+		if rank > bestRank || rank > 0 && rank == bestRank && echoed(at) > echoed(best) {
 			best, bestRank = at, rank
 		}
 	}

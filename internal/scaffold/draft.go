@@ -162,7 +162,11 @@ func linkText(link extract.Link) string {
 	if link.Attr == "href" {
 		link.Attr = ""
 	}
-	return style.Rule(append(ruletext.Pairs(link.Source), ruletext.Pair{Key: "to", Value: link.To}))
+	pairs := ruletext.Pairs(link.Source)
+	if link.Param != "" {
+		pairs = append(pairs, ruletext.Pair{Key: "param", Value: link.Param}, ruletext.Pair{Key: "step", Value: strconv.Itoa(link.Step), Literal: true})
+	}
+	return style.Rule(append(pairs, ruletext.Pair{Key: "to", Value: link.To}))
 }
 
 func fieldText(f extract.Field) string {

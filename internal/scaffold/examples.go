@@ -24,7 +24,9 @@ func (d *drafter) fromExamples(ctx context.Context) error {
 	whole := len(d.missing(d.start.Whole(), d.Examples)) == 0
 	matches := d.rank(listings)
 	inItem := len(matches) > 0 && len(matches[0].rest) == 0
-	if whole && (!inItem || !d.isListing(listings) && !d.meansItem(matches[0])) {
+	// A listing that shows the item's title may have a small number among the examples by chance.
+	listed := len(matches) > 0 && d.isListing(listings) && d.showsTitle(matches[0]) && matches[0].link() != ""
+	if whole && !listed && (!inItem || !d.isListing(listings) && !d.meansItem(matches[0])) {
 		return d.onePage(ctx, func() error { return d.exampleFields(&d.item, d.Examples, d.start.Whole(), nil, d.details[1:]) })
 	}
 	found, err := d.search(ctx, matches)

@@ -94,42 +94,45 @@ func (d *drafter) learnField(tasks []learn.FieldTask) (f *tried, why string) {
 	return f, cmp.Or(why, "no rule gives just that value")
 }
 
-// withSalePrice adds a fallback for the rows that show their price in other
-// markup, as those on sale often do. It must find nothing on the other rows.
+// withSalePrice extends a price to the rows that show it in other markup, as
+// those on sale often do: by a rule that serves all rows, or by a fallback that serves only those.
 func (d *drafter) withSalePrice(f *tried, each *extract.Source) *tried {
 	pages := d.pagesOf(each)
-	for _, page := range pages {
-		regions := page.Rows(each)
-		for i, row := range d.learner.Values(page, each, []extract.Field{f.Field}) {
-			if row.Values[0].State != extract.Missing || i >= len(regions) {
-				continue
-			}
-			for _, sighting := range learn.Survey(regions[i]) {
-				if sighting.Name != f.Name {
-					continue
-				}
-				for _, task := range d.tasks(sighting, regions[i], each) {
-					best := d.learner.Field(task).Best
-					if best == nil || task.Field.Type != extract.Price {
-						continue
-					}
-					other, both := f.Field, f.Field
-					other.Source, both.Or = best.Source, []extract.Source{best.Source}
-					if alone := d.try(other, each, pages); alone.found > f.found && alone.invalid == 0 && containsAll(alone.values, f.values) {
-						return alone
-					} else if t := d.try(both, each, pages); t.found == f.found+alone.found {
-						return t
-					}
-				}
-				return f
-			}
+	for _, task := range d.missedPrice(f.Field, each) {
+		best := d.learner.Field(task).Best
+		if best == nil || task.Field.Type != extract.Price {
+			continue
+		}
+		other, both := f.Field, f.Field
+		other.Source, both.Or = best.Source, []extract.Source{best.Source}
+		alone := d.try(other, each, pages)
+		lost := func(value string) bool { return !slices.Contains(alone.values, value) }
+		if alone.found > f.found && alone.invalid == 0 && !slices.ContainsFunc(f.values, lost) {
+			return alone
+		}
+		if t := d.try(both, each, pages); t.found == f.found+alone.found {
+			return t
 		}
 	}
 	return f
 }
 
-func containsAll(values, some []string) bool {
-	return !slices.ContainsFunc(some, func(value string) bool { return !slices.Contains(values, value) })
+// missedPrice gives the ways to read the first price that a row shows and f does not find.
+func (d *drafter) missedPrice(f extract.Field, each *extract.Source) []learn.FieldTask {
+	for _, page := range d.pagesOf(each) {
+		regions := page.Rows(each)
+		for i, row := range d.learner.Values(page, each, []extract.Field{f}) {
+			if row.Values[0].State != extract.Missing || i >= len(regions) {
+				continue
+			}
+			for _, sighting := range learn.Survey(regions[i]) {
+				if sighting.Name == f.Name {
+					return d.tasks(sighting, regions[i], each)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // tasks gives the ways to read a value that a region names, the likeliest first.

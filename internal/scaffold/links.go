@@ -25,7 +25,9 @@ func (d *drafter) link() error {
 	}
 	if d.second != nil {
 		if source, ok := d.nextRule([]*learn.Page{d.start, d.second}); ok {
-			d.list.addFollow(source, d.list.Name, "the next page")
+			d.list.addFollow(extract.Link{Source: source}, d.list.Name, "the next page")
+		} else if rule, found := learn.MorePages(d.start); found {
+			d.list.addFollow(rule, d.list.Name, "the next page, while the reply says that there is one")
 		}
 	}
 	switch {
@@ -36,7 +38,7 @@ func (d *drafter) link() error {
 		if !ok {
 			return errNoLinks
 		}
-		d.list.addFollow(source, d.Kind, fmt.Sprintf("%d links on the first page", len(want)))
+		d.list.addFollow(extract.Link{Source: source}, d.Kind, fmt.Sprintf("%d links on the first page", len(want)))
 		if d.second == nil && learn.NextLink(d.start) != "" && d.listsOnlySome(want) {
 			d.chain()
 		}
@@ -92,7 +94,7 @@ func (d *drafter) chain() {
 		return
 	}
 	if source, ok := d.nextRule(d.details); ok {
-		d.item.addFollow(source, d.Kind, "each page leads to the next")
+		d.item.addFollow(extract.Link{Source: source}, d.Kind, "each page leads to the next")
 	}
 }
 

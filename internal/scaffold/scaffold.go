@@ -5,6 +5,7 @@
 package scaffold
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -41,8 +42,9 @@ func (k *kind) addField(f extract.Field, note string) {
 	k.Fields, k.fieldNotes = append(k.Fields, f), append(k.fieldNotes, note)
 }
 
-func (k *kind) addFollow(source extract.Source, to, note string) {
-	k.Follow, k.followNotes = append(k.Follow, extract.Link{Source: source, To: to}), append(k.followNotes, note)
+func (k *kind) addFollow(link extract.Link, to, note string) {
+	link.To = to
+	k.Follow, k.followNotes = append(k.Follow, link), append(k.followNotes, note)
 }
 
 // Build drafts a site file. first is the page at o.URL.
@@ -136,10 +138,13 @@ func (d *drafter) itemLinks() []string {
 // turnPage fetches the page after the start page, and keeps it if it is like that one.
 func (d *drafter) turnPage(ctx context.Context) {
 	next := learn.NextLink(d.start)
+	if rule, found := learn.MorePages(d.start); next == "" && found {
+		next = d.learner.Follow(d.start, rule)
+	}
 	if slices.Contains(d.listing.Links, next) {
 		return // the first item, not more items
 	}
-	if page := d.get(ctx, next); page != nil && page != d.start && len(page.Rows(&d.listing.Each)) > 0 {
+	if page := d.get(ctx, next); page != nil && !bytes.Equal(page.Body, d.start.Body) && len(page.Rows(&d.listing.Each)) > 0 {
 		d.second = page
 	}
 }

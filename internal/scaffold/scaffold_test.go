@@ -137,6 +137,8 @@ func TestDraftGivesEveryRow(t *testing.T) {
 		{"a list", mill(link, `<ul class="tags"><li>NAME<li>Los CODE</ul>`), []string{"tags=Rye flour|Los 00410"}, "tags=NAME|Los CODE", ""},
 		{"a date after its label", mill(link, `<h1>NAME</h1><p>Gemahlen: DAY.03.2026`), []string{"title=Rye flour", "milled=10.03.2026"}, "title=NAME milled=2026-03-DAY", ""},
 		{"a number in a phrase", mill(link, `<h1>NAME</h1><p class="lager">DAY von 50 Sack`), []string{"title=Rye flour", "stock=10"}, "title=NAME stock=DAY", ""},
+		{"a number that the listing has by chance", edited(mill(link, `<h1>NAME</h1><p class="lager">DAY`), "<h1>Mehl</h1>", "<h1>Mehl</h1><b>10</b>"),
+			[]string{"title=Rye flour", "stock=10"}, "title=NAME stock=DAY", ""},
 		{"a value that is a class", mill(link, `<h1>NAME</h1><p class="grade TDAY"></p>`), []string{"title=Rye flour", "grade=T10"}, "title=NAME grade=TDAY", ""},
 		{"a former price in the same class", edited(mill(link, detail), `<p class="preis">`, `<p class="preis old">99,00 €</p><p class="preis">`),
 			[]string{"title=Spelt flour", "price=4,20 €"}, "title=NAME price=AMOUNTEUR", ""},
@@ -149,6 +151,7 @@ func TestDraftGivesEveryRow(t *testing.T) {
 		{"the item's own price among others", mill(link, `<h1 class="logo">Mühle</h1><b class="price">DAY,00 €</b><h1>NAME</h1>`+
 			`<b class="versand">DAY,50 €</b><del><b>DAY,90 €</b></del><p class="preis">PRICE<div><h2>Related products</h2><i class="saving">DAY%</i></div>`),
 			nil, "title=NAME price=AMOUNTEUR", ""},
+		{"the heading that the title repeats", mill(link, `<title>NAME | Mühle</title><h1 class="hint">Im Korb</h1><h1 class="own">NAME</h1>`), nil, "title=NAME", ""},
 		{"what structured data leaves out", mill(link, `<script type="application/ld+json">{"@type":"Product","name":"NAME"}</script>`+
 			`<h1>NAME</h1><p class="preis">PRICE<p>SKU: <b>CODE</b>`), nil, "title=NAME price=AMOUNTEUR sku=CODE", "sku"},
 		{"structured data", mill(link, data), nil, "title=NAME sku=CODE price=AMOUNTEUR", "sku"},
@@ -214,17 +217,23 @@ func TestDraftOfOnePage(t *testing.T) {
 }
 
 func TestDraftOfAJSONReply(t *testing.T) {
-	s := &site{pages: map[string]string{
-		"/api":     `{"hits":[{"id":7,"name":"Rye","kg":1.5,"sale":true},{"id":8,"name":"Oat","kg":2,"sale":false}],"next":"/api?p=2"}`,
-		"/api?p=2": `{"hits":[{"id":9,"name":"Teff","kg":0.5,"sale":false}],"next":null}`,
-	}}
-	draft, err := s.build(t, "/api")
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := []string{"id=7 name=Rye kg=1.5 sale=true", "id=8 name=Oat kg=2 sale=false", "id=9 name=Teff kg=0.5 sale=false"}
-	if got := s.crawl(t, draft); !slices.Equal(got, want) {
-		t.Errorf("got %q from:\n%s", got, draft.Text)
+	for more, last := range map[string]string{
+		`"next":"/api?page=2"`:     `"next":null`,
+		`"next_page":2`:            `"next_page":null`,
+		`"meta":{"has_more":true}`: `"meta":{"has_more":false}`,
+	} {
+		s := &site{pages: map[string]string{
+			"/api":        `{"hits":[{"id":7,"name":"Rye","kg":1.5,"sale":true},{"id":8,"name":"Oat","kg":2,"sale":false}],` + more + "}",
+			"/api?page=2": `{"hits":[{"id":9,"name":"Teff","kg":0.5,"sale":false}],` + last + "}",
+		}}
+		draft, err := s.build(t, "/api")
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := []string{"id=7 name=Rye kg=1.5 sale=true", "id=8 name=Oat kg=2 sale=false", "id=9 name=Teff kg=0.5 sale=false"}
+		if got := s.crawl(t, draft); !slices.Equal(got, want) {
+			t.Errorf("got %q from:\n%s", got, draft.Text)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package learn
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -18,10 +19,10 @@ func (f *finder) former(r Region, s spot) bool {
 	}
 	// The element that says so may wrap the value, or be wrapped with it.
 	n := s.node
-	for s.attr == "" && s.own == 0 && wrapped(r.page, n) != nil {
+	for s.whole() && wrapped(r.page, n) != nil {
 		n = wrapped(r.page, n)
 	}
-	if s.attr == "" && s.own == 0 && !isJSON(n) && countNumbers(s.text) == 1 {
+	if s.whole() && !isJSON(n) && countNumbers(s.text) == 1 {
 		for child := range n.ChildNodes() {
 			if hasDigit(r.page.text(child)) && clean.Struck(child) {
 				return true // "Retail price: <s>£9</s>"
@@ -91,28 +92,57 @@ func countNumbers(text string) int {
 	return count
 }
 
+// wordsAround gives the loose text on either side of n.
+func wordsAround(n *html.Node) string {
+	text := ""
+	for _, side := range []*html.Node{n.PrevSibling, n.NextSibling} {
+		if side != nil && side.Type == html.TextNode {
+			text += " " + side.Data
+		}
+	}
+	return text
+}
+
+// untaxed reports whether n is named as a price without tax, or as the tax.
+func untaxed(n *html.Node) bool {
+	named := vocabularyOf(names(n))
+	return named["ex"] || named["excl"] || named["excluding"] || named["net"] || named["tax"] && !named["incl"] && !named["including"] && !named["inc"]
+}
+
 // besideLower reports whether an element next to n holds just a price that is
 // lower than text's, but not so much lower as a fee or an instalment is.
 func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
 	if f.field.Type != extract.Price || isJSON(n) || n.Data == "td" { // the next cell is another column
 		return false
 	}
-	auto, _ := clean.ParseLocale("auto")
-	price, err := clean.Price(text, auto)
-	if err != nil {
+	ours, currency, ok := anyPrice(text)
+	if !ok {
 		return false
 	}
-	ours := price.Amount.Decimal()
 	for _, beside := range []*html.Node{previousElement(n), nextElement(n)} {
 		text := p.text(beside)
-		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)+" "+text) {
+		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)+" "+text+" "+wordsAround(beside)) || untaxed(beside) {
 			continue
 		}
-		other, err := clean.Price(text, auto)
-		if theirs := other.Amount.Decimal(); err == nil && other.Currency == price.Currency &&
-			theirs.LessThan(ours) && theirs.Add(theirs).GreaterThanOrEqual(ours) {
+		if theirs, its, ok := anyPrice(text); ok && its == currency && theirs < ours && 2*theirs >= ours {
 			return true
 		}
 	}
 	return false
+}
+
+// anyPrice reads a price in whatever way it is written, closely enough to compare it.
+func anyPrice(text string) (amount float64, currency string, ok bool) {
+	auto, _ := clean.ParseLocale("auto")
+	price, err := clean.Price(text, auto)
+	return price.Amount.Decimal().InexactFloat64(), price.Currency, err == nil
+}
+
+// isPrice reports whether a text is little more than an amount with its currency.
+func isPrice(text string) bool {
+	if len(text) > 24 || !hasDigit(text) {
+		return false
+	}
+	_, currency, ok := anyPrice(text)
+	return ok && (currency != "" || strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
 }
