@@ -20,6 +20,7 @@ func TestRanges(t *testing.T) {
 		{"two ranges", "http://a/{1..2}/{5..6}", "GET /1/5|GET /1/6|GET /2/5|GET /2/6"},
 		{"other braces stay", `http://a/?q={"a":1}`, `GET /?q={"a":1}`},
 		{"in a form", "{url: http://a/, body: 'p={1..2}'}", "POST /p=1|POST /p=2"},
+		{"colons in a list within braces", "{url: http://a/, body: {x: [16:9, socks5://u:p@h:1/ , a: b]}}", `POST /{"x":["16:9","socks5://u:p@h:1/",{"a":"b"}]}`},
 		{"in a mapping", `{url: http://a/, body: {z: "1", p: {1..2}, x: [1.50, true, null]}}`,
 			`POST /{"z":"1","p":1,"x":[1.50,true,null]}|POST /{"z":"1","p":2,"x":[1.50,true,null]}`},
 	} {

@@ -49,12 +49,36 @@ func (d *Document) scan(data []byte) (token.Tokens, bool) {
 			return nil, false
 		}
 	}
-	tokens := lexer.Tokenize(strings.Join(d.lines, "\n"))
+	tokens := rejoinItems(lexer.Tokenize(strings.Join(d.lines, "\n")))
 	if t, why := pastLimit(tokens); t != nil {
 		d.problem(d.position(t), "%s", why)
 		return nil, false
 	}
 	return tokens, true
+}
+
+// rejoinItems mends a slip of the scanner: in a list within braces, it cuts a
+// plain item such as host:3128 into a key and a value.
+func rejoinItems(tokens token.Tokens) (mended token.Tokens) {
+	var open []token.Type
+	for i := 0; i < len(tokens); i++ {
+		t := tokens[i]
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			open = append(open, t.Type)
+		case token.SequenceEndType, token.MappingEndType:
+			open = open[:max(len(open)-1, 0)]
+		}
+		inList := len(open) > 0 && open[len(open)-1] == token.SequenceStartType
+		if inList && i+2 < len(tokens) && t.Indicator == token.NotIndicator && tokens[i+1].Type == token.MappingValueType {
+			if rest := tokens[i+2]; rest.Indicator == token.NotIndicator && strings.TrimLeft(rest.Origin, " \t\n") == rest.Origin {
+				t = token.String(t.Value+":"+rest.Value, t.Origin+":"+rest.Origin, t.Position)
+				i += 2
+			}
+		}
+		mended.Add(t)
+	}
+	return mended
 }
 
 // pastLimit returns the first token that breaks a limit. Nesting by
