@@ -23,6 +23,7 @@ type kindState struct {
 	pages   int
 	saved   int
 	misread bool
+	forks   int // deep pages in a row that forked; it stays at maxForks
 }
 
 func (r *run) kind(name string) *kindState {
@@ -150,14 +151,12 @@ func (r *run) followLinks(e *entry) error {
 		return nil
 	}
 	follow := r.plan.Rules.Table(e.kind).Follow
+	r.countForks(e)
 	for i, links := range e.result.Found.Links {
-		if from.Depth >= maxRepeats {
-			var deeper string
-			if links, deeper = withoutNesting(e.result.URL, links); deeper != "" {
-				// One stands for all in failed.jsonl.
-				if _, err := r.queue(&Task{Kind: follow[i].To, Request: fetch.Request{URL: deeper}, Growth: maxGrowth + 1}); err != nil {
-					return err
-				}
+		links, deeper := r.withoutTraps(e, follow[i].To, links)
+		if deeper != "" { // one stands for all in failed.jsonl
+			if _, err := r.queue(&Task{Kind: follow[i].To, Request: fetch.Request{URL: deeper}, Growth: maxGrowth + 1}); err != nil {
+				return err
 			}
 		}
 		// A next-page link may stand twice, above and below the list.

@@ -12,6 +12,11 @@ const (
 	// A trap that branches would fill the frontier long before maxGrowth, but
 	// gives itself away sooner: a relative link repeats a part of its URL.
 	maxRepeats = 3
+
+	// One whose parts are ever new shows only in having no leaves: from a growth
+	// of forkGrowth on, maxForks pages in a row each fork into longer URLs.
+	forkGrowth = 6
+	maxForks   = 500
 )
 
 // endless reports whether a task is a link in a chain of URLs that grow for ever.
@@ -37,6 +42,41 @@ func endless(t *Task) bool {
 	return false
 }
 
+// withoutTraps returns the links of a rule that lead into no trap, and the first that does.
+func (r *run) withoutTraps(e *entry, to string, links []string) (kept []string, dropped string) {
+	from := &e.job.queued
+	if from.Depth < maxRepeats {
+		return links, ""
+	}
+	if k := r.kind(to); to == e.kind && from.Growth >= forkGrowth && k.forks >= maxForks {
+		return split(links, func(link string) bool { return extends(link, e.result.URL) })
+	}
+	return withoutNesting(e.result.URL, links)
+}
+
+// countForks notes whether a deep page links to several of its own kind that extend its URL.
+func (r *run) countForks(e *entry) {
+	k := r.kind(e.kind)
+	if e.job.queued.Growth < forkGrowth || e.result.Failure != "" || k.forks >= maxForks {
+		return
+	}
+	follow, branches := r.plan.Rules.Table(e.kind).Follow, map[string]bool{}
+	for i, links := range e.result.Found.Links {
+		for _, link := range links {
+			if follow[i].To == e.kind && extends(link, e.result.URL) {
+				branches[link] = true
+			}
+		}
+	}
+	if k.forks++; len(branches) < 2 {
+		k.forks = 0
+	}
+}
+
+func extends(link, pageURL string) bool {
+	return strings.HasPrefix(link, pageURL) && len(withoutFragment(link)) > len(pageURL)
+}
+
 // withoutNesting ends the trap of a site that answers any path with one page
 // of relative links, where the paths multiply long before one repeats a part.
 // If a page offers the very subfolders that its URL already ends in, maxRepeats
@@ -60,8 +100,12 @@ func withoutNesting(pageURL string, links []string) (kept []string, dropped stri
 		}
 		above = strings.TrimSuffix(above, subfolder(links[i]))
 	}
+	return split(links, func(link string) bool { return subfolder(link) != "" })
+}
+
+func split(links []string, drop func(string) bool) (kept []string, dropped string) {
 	for _, link := range links {
-		if subfolder(link) == "" {
+		if !drop(link) {
 			kept = append(kept, link)
 		} else if dropped == "" {
 			dropped = link
