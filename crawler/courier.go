@@ -27,6 +27,9 @@ const (
 	// pace, so this many of its 429s cost a page none of its retries.
 	freeThrottles = 8
 
+	// A blank page may be an error page sent with status 200. It is asked for this many more times.
+	maxSecondLooks = 2
+
 	// A wait this long is logged, or it would look like a hang.
 	noticeableWait = 3 * time.Second
 )
@@ -97,6 +100,7 @@ type errand struct {
 	sentAt    time.Time
 
 	hops, failures, retries, throttles int
+	secondLooks                        int
 	answers                            int // the host's, at the last failure
 }
 
@@ -120,13 +124,32 @@ func (c *courier) attempt(ctx context.Context, e *errand) (r *Result, retryIn ti
 			}
 			return nil, 0, err
 		}
-		if r, retryIn, err = c.send(ctx, o.host, e); err != nil || r.Location == "" {
-			return r, retryIn, err
+		if r, retryIn, err = c.send(ctx, o.host, e); err != nil {
+			return nil, 0, err
+		}
+		if r.Location == "" {
+			if !c.looksAgain(e, r) {
+				return r, retryIn, nil
+			}
+			continue
 		}
 		if why := c.redirect(e, r); why != "" {
 			return r.fail(gate.Unreadable, why), 0, nil
 		}
 	}
+}
+
+// looksAgain reports whether a blank page is requested once more: if a proxy
+// may have written it, or if it is a next page, behind which the rest would be lost.
+func (c *courier) looksAgain(e *errand, r *Result) bool {
+	relayed := len(c.options.Proxies) > 0 || c.options.Via != nil
+	doubtful := relayed || e.task.Gateway && r.Look.Title != ""
+	if !doubtful || e.task.Role != RolePage || !e.task.repeatable() || !r.blank() || e.secondLooks >= min(*c.options.Retries, maxSecondLooks) {
+		return false
+	}
+	e.secondLooks++
+	c.retried.Add(1)
+	return true
 }
 
 // send keeps the host's slot until the host knows the outcome, so that no

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -100,6 +101,55 @@ func TestATrapOfManyRelativeLinksEnds(t *testing.T) {
 	r.options.MaxPages = 1000
 	if report := r.run(Finished); report.Pages.Fetched != 1+4+16+64 || report.Pages.Failed != 64 {
 		t.Errorf("got %+v", report.Pages)
+	}
+}
+
+func TestATreeIsCutOnlyIfItHasNoLeaves(t *testing.T) {
+	for _, leaf := range []string{"c", "none"} {
+		r := newRig(t, chainSite, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+			path := request.URL.Path
+			fmt.Fprintf(w, `<h1>%s</h1>`, path)
+			if depth := strings.Count(path, "/"); !strings.Contains(path, leaf) && (leaf == "none" || depth < 10) {
+				fmt.Fprintf(w, `<a href="a%[1]d/"></a><a href="b%[1]d/"></a><a href="c%[1]d/"></a>`, depth)
+			}
+		}))
+		r.options.MaxPages = 5000
+		pages := r.run(Finished).Pages
+		if leaf == "c" && (pages.Fetched != 1+3*511 || pages.Failed > 0) || leaf == "none" && (pages.Fetched > 3000 || pages.Failed == 0) {
+			t.Errorf("leaf %s: got %+v", leaf, pages)
+		}
+	}
+}
+
+// errorPageOnce answers the first request for each of the paths with an error page and status 200.
+func errorPageOnce(next http.Handler, paths ...string) http.Handler {
+	var asked sync.Map
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.RequestURI = r.URL.Path // a proxy is sent the whole URL
+		if _, before := asked.LoadOrStore(r.URL.Path, true); !before && slices.Contains(paths, r.URL.Path) {
+			fmt.Fprint(w, "<title>Sorry</title><h1>Upstream error</h1>")
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func TestAnErrorPageWithStatus200LosesNoRow(t *testing.T) {
+	const site = `
+start: [{url: $URL/1, to: list}]
+pages:
+  list: {follow: [{css: .next, to: list}, {css: .item, to: item}]}
+  item: {fields: {name: h1, size: b}}`
+	pages := fixedPages{
+		"/1": `<a class=item href=/a></a><a class=next href=/2></a>`, "/2": `<a class=item href=/b></a>`,
+		"/a": `<h1>A</h1><b>1</b>`, "/b": `<h1>B</h1><b>2</b>`,
+	}
+	for _, r := range []*rig{
+		newRig(t, site, errorPageOnce(pages, "/2")),
+		newRig(t, site+"\nfetch: {delay: 0s, proxies: [$URL]}", errorPageOnce(pages, "/1", "/2", "/a")),
+	} {
+		r.run(Finished)
+		r.expect("item", "name", "A", "B")
 	}
 }
 

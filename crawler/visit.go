@@ -102,7 +102,7 @@ func unanswered(url string, failure *fetch.Error) *Result {
 	switch {
 	case failure.Cause == fetch.LoginFailed:
 		outcome = gate.LoggedOut
-	case failure.Temporary(), failure.Cause == fetch.Certificate:
+	case failure.Temporary(), failure.Cause == fetch.Certificate, failure.Cause == fetch.Account:
 		outcome = gate.Down
 	}
 	r := unsent(url, outcome, failure.Message)
@@ -189,16 +189,22 @@ func (r *Result) troubled() bool {
 // sparse reports whether a page's one row has a single value out of many, as
 // a block page with a heading gives when all fields are optional.
 func (r *Result) sparse() bool {
-	if len(r.Found.Rows) != 1 {
-		return false
-	}
-	values, found := r.Found.Rows[0].Values, 0
-	for i := range values {
-		if values[i].State == extract.Found {
+	return len(r.Found.Rows) == 1 && len(r.Found.Rows[0].Values) > 2 && valuesFound(&r.Found.Rows[0]) <= 1
+}
+
+// blank reports whether a page gave the rules no more than an error page would.
+func (r *Result) blank() bool {
+	rows := r.Found.Rows
+	return r.Outcome == gate.Read && (r.sparse() || r.troubled() && (len(rows) == 0 || len(rows) == 1 && valuesFound(&rows[0]) <= 1))
+}
+
+func valuesFound(row *extract.Row) (found int) {
+	for i := range row.Values {
+		if row.Values[i].State == extract.Found {
 			found++
 		}
 	}
-	return found <= 1 && len(values) > 2
+	return found
 }
 
 func readSitemap(t *Task, body []byte, r *Result) {

@@ -78,7 +78,7 @@ func New(o Options, site Site) (*Client, error) {
 	return c, nil
 }
 
-// credentialsOf names all that the site's own origins are sent, and so may repeat.
+// credentialsOf names all that the site's own origins or a scraping API are sent, and so may repeat.
 func credentialsOf(o Options, sent http.Header) map[string]string {
 	all := map[string]string{}
 	maps.Copy(all, o.Cookies)
@@ -89,6 +89,9 @@ func credentialsOf(o Options, sent http.Header) map[string]string {
 		if o.Login.Basic != nil {
 			all["Basic-Password"] = o.Login.Basic.Password
 		}
+	}
+	if o.Via != nil {
+		all["API-Key"] = o.Via.Key
 	}
 	_, all["Sent-Credential"], _ = strings.Cut(sent.Get("Authorization"), " ") // without Bearer or Basic
 	return all

@@ -20,6 +20,7 @@ import (
 type jar struct {
 	cookies  *cookiejar.Jar
 	httpOnly sync.Map // of cookie names
+	domains  []string // of a file's cookies that had not expired
 }
 
 func newJar() *jar {
@@ -78,6 +79,11 @@ func (j *jar) matching(u *url.URL) []*http.Cookie {
 	return found
 }
 
+// serves reports whether a file has a cookie for an origin.
+func (j *jar) serves(o origin) bool {
+	return slices.ContainsFunc(j.domains, func(domain string) bool { return strings.HasSuffix("."+o.host, "."+domain) })
+}
+
 // addNew appends the cookies of more whose names are not in have.
 func addNew(have, more []*http.Cookie) []*http.Cookie {
 	known := have
@@ -120,14 +126,17 @@ func readCookiesFile(path string) (*jar, error) {
 		return nil, fmt.Errorf("cannot read the cookies: %w", err)
 	}
 	j, found := newJar(), false
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
-		line, httpOnly := strings.CutPrefix(strings.TrimSpace(line), "#HttpOnly_")
+	for i, line := range strings.Split(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
+		line, httpOnly := strings.CutPrefix(strings.TrimLeft(line, " \t"), "#HttpOnly_")
 		if line == "" || line[0] == '#' {
 			continue
 		}
 		fields := strings.Split(line, "\t")
 		if len(fields) == 1 { // an editor has turned the tabs into spaces
 			fields = strings.Fields(line)
+		}
+		for i := range fields {
+			fields[i] = strings.TrimSpace(fields[i])
 		}
 		var expiry float64
 		if len(fields) >= 6 && fields[4] != "" {
@@ -136,18 +145,18 @@ func readCookiesFile(path string) (*jar, error) {
 		if len(fields) < 6 || err != nil {
 			return nil, fmt.Errorf("%s:%d is not a cookie; export the file in the Netscape cookies.txt format", path, i+1)
 		}
-		host := strings.TrimPrefix(fields[0], ".")
+		host := strings.ToLower((&url.URL{Host: strings.TrimPrefix(fields[0], ".")}).Hostname()) // some add the port
 		cookie := &http.Cookie{
-			Name: fields[5], Value: strings.Join(fields[6:], " "), Path: fields[2],
+			Name: fields[5], Value: strings.TrimSpace(strings.Join(fields[6:], " ")), Path: fields[2],
 			Secure: strings.EqualFold(fields[3], "TRUE"), HttpOnly: httpOnly,
 		}
 		if strings.EqualFold(fields[1], "TRUE") {
 			cookie.Domain = host
 		}
-		if expiry > 0 {
-			cookie.Expires = time.Unix(int64(expiry), 0)
+		if expiry <= 0 || expiry > float64(time.Now().Unix()) {
+			j.set(&url.URL{Scheme: "https", Host: host}, cookie)
+			j.domains = append(j.domains, strings.TrimPrefix(host, "www."))
 		}
-		j.set(&url.URL{Scheme: "https", Host: host}, cookie)
 		found = true
 	}
 	if !found {

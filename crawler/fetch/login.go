@@ -55,6 +55,10 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 		return l.client.send(ctx, x)
 	}
 	hasForm := len(l.Fields) > 0
+	// A site that serves guests too would never say so.
+	if file := l.client.cookies.file; file != nil && !hasForm && !l.client.secrets.anyOwn(file.serves) {
+		return nil, loginError("fetch.login.cookies_file has no cookie for %s, or all have expired; log in with a browser and export them again", u.Hostname())
+	}
 	var expired int64 // the session that is no good; at first, the one before any login
 	for try := 1; ; try++ {
 		var session int64

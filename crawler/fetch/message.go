@@ -66,6 +66,7 @@ const (
 	BadEncoding Cause = "bad_encoding" // the body cannot be decompressed
 	BadRequest  Cause = "bad_request"  // the URL is too long or not a web address, or the request cannot be made
 	Proxy       Cause = "proxy"        // a proxy or the scraping API failed, not the site
+	Account     Cause = "account"      // the scraping API refuses the key, or its credit is spent
 	LoginFailed Cause = "login"        // the site does not accept the login
 	Browser     Cause = "browser"      // the browser failed, not the site
 )

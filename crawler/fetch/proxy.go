@@ -2,17 +2,24 @@ package fetch
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
 	"golang.org/x/net/http/httpproxy"
 )
 
-// proxyRest is how long a proxy that failed is passed over.
-const proxyRest = time.Minute
+const (
+	// proxyRest is how long a proxy that failed is passed over.
+	proxyRest = time.Minute
+
+	// A 502, 503 or 504 may be the site's or the proxy's. This many in a row rest the proxy.
+	maxGatewayErrors = 3
+)
 
 // parseProxy reads a proxy's address. A variable in its user or password may
 // hold any character. env may be nil if text has no variables.
@@ -32,13 +39,21 @@ type proxies struct {
 	list        []*url.URL
 	environment func(*url.URL) (*url.URL, error) // nil if it names none
 
-	mu       sync.Mutex
-	turn     int
-	failedAt map[*url.URL]time.Time
+	mu            sync.Mutex
+	turn          int
+	failedAt      map[*url.URL]time.Time
+	gatewayErrors map[*url.URL]int
+	recent        [4096]passage // by the hash of the target; a newer one may take its place
+}
+
+// A passage is the proxy by which a URL was last requested.
+type passage struct {
+	target uint64
+	proxy  *url.URL
 }
 
 func newProxies(addresses []string, env Env) *proxies {
-	p := &proxies{failedAt: map[*url.URL]time.Time{}}
+	p := &proxies{failedAt: map[*url.URL]time.Time{}, gatewayErrors: map[*url.URL]int{}}
 	for _, address := range addresses {
 		u, _ := parseProxy(address, env) // Options.Check has seen it
 		p.list = append(p.list, u)
@@ -51,8 +66,7 @@ func newProxies(addresses []string, env Env) *proxies {
 	return p
 }
 
-// pick returns the proxy for a request, or nil for none. When all are resting
-// it takes the one that has rested longest: a request never goes direct instead.
+// pick returns the proxy for a request, or nil for none.
 func (p *proxies) pick(target *url.URL) *url.URL {
 	if len(p.list) == 0 {
 		if p.environment == nil {
@@ -61,8 +75,21 @@ func (p *proxies) pick(target *url.URL) *url.URL {
 		proxy, _ := p.environment(target) // fails only under CGI, which is not configured
 		return proxy
 	}
+	hash := xxh3.HashString(target.String())
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	last := &p.recent[hash%uint64(len(p.recent))]
+	proxy := p.next()
+	if *last == (passage{hash, proxy}) { // a retry must not fail the same way
+		proxy = p.next()
+	}
+	*last = passage{hash, proxy}
+	return proxy
+}
+
+// next returns the proxy whose turn it is. When all are resting it takes the
+// one that has rested longest: a request never goes direct instead.
+func (p *proxies) next() *url.URL {
 	for range p.list {
 		proxy := p.list[p.turn]
 		p.turn = (p.turn + 1) % len(p.list)
@@ -73,13 +100,19 @@ func (p *proxies) pick(target *url.URL) *url.URL {
 	return slices.MinFunc(p.list, func(a, b *url.URL) int { return p.failedAt[a].Compare(p.failedAt[b]) })
 }
 
-// report records whether a proxy worked.
-func (p *proxies) report(proxy *url.URL, worked bool) {
+// report records what came of a request through a proxy.
+func (p *proxies) report(proxy *url.URL, res *Response, err *Error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if worked {
-		delete(p.failedAt, proxy)
-	} else {
+	switch {
+	case err != nil && err.Temporary():
 		p.failedAt[proxy] = time.Now()
+	case err == nil && res.Status >= http.StatusBadGateway && res.Status <= http.StatusGatewayTimeout:
+		if p.gatewayErrors[proxy]++; p.gatewayErrors[proxy] >= maxGatewayErrors {
+			p.failedAt[proxy] = time.Now()
+		}
+	default:
+		delete(p.failedAt, proxy)
+		delete(p.gatewayErrors, proxy)
 	}
 }

@@ -66,6 +66,39 @@ func TestAFailedProxyRests(t *testing.T) {
 	mustFail(t, c, server.URL, Proxy) // and does not go direct
 }
 
+func TestAProxyThatGivesOnlyGatewayErrorsRests(t *testing.T) {
+	broken := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	server := serve(t, hello)
+	c := newClient(t, Options{Proxies: []string{broken.URL, server.URL}}, envOf())
+	failures := 0
+	for i := range 20 {
+		if mustFetch(t, c, Request{URL: fmt.Sprint(server.URL, "/", i)}).Status != http.StatusOK {
+			failures++
+		}
+	}
+	if failures != maxGatewayErrors {
+		t.Errorf("%d requests failed, want %d", failures, maxGatewayErrors)
+	}
+}
+
+func TestARetryTakesAnotherProxy(t *testing.T) {
+	p := newProxies([]string{"a.test:1", "b.test:1"}, envOf())
+	page := &url.URL{Path: "/page"}
+	first := p.pick(page)
+	p.pick(&url.URL{Path: "/other"})
+	if p.pick(page) == first {
+		t.Error("got the same proxy again")
+	}
+}
+
+func TestTheKeyOfAScrapingAPIIsMasked(t *testing.T) {
+	api := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, "over quota: ", r.Header.Get("X-API-Key")) })
+	c := newClient(t, Options{Via: &Via{Service: "sparkproxy", BaseURL: api.URL}}, envOf("SPARKPROXY_API_KEY", token), api.URL)
+	if got := bodyOf(t, c, api.URL); got != "over quota: ~env.SPARKPROXY_API_KEY~" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheEnvironmentsProxy(t *testing.T) {
 	server := serve(t, hello)
 	proxy := proxytest.Start(t, "http", server)
@@ -103,7 +136,7 @@ func TestVia(t *testing.T) {
 	if res := mustFetch(t, c, Request{URL: "https://shop.test/gone"}); res.Status != http.StatusNotFound {
 		t.Errorf("got status %d", res.Status)
 	}
-	mustFail(t, newClient(t, o, envOf("SPARKPROXY_API_KEY", "wrong")), "https://shop.test/", Proxy)
+	mustFail(t, newClient(t, o, envOf("SPARKPROXY_API_KEY", "wrong")), "https://shop.test/", Account)
 	api.Close()
 	_ = c.Close()
 	if mustFail(t, c, "https://shop.test/", Proxy).Paid {

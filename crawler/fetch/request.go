@@ -48,8 +48,12 @@ func (c *Client) sendDirect(x *exchange, req *http.Request) (*Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := res.Header["Set-Cookie"]; ok {
-		c.cookies.session.set(out.url, (&http.Response{Header: res.Header}).Cookies()...)
+	set := (&http.Response{Header: res.Header}).Cookies()
+	if len(set) > 0 {
+		c.cookies.session.set(out.url, set...)
+	}
+	if !x.unmasked {
+		dropSessionIDs(res, append(set, splitCookies(out.header.Get("Cookie"))...))
 	}
 	return res, nil
 }

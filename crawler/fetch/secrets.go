@@ -53,6 +53,17 @@ func (s *secrets) isOwn(u *url.URL) bool {
 	return s.own[originOf(u)] != nil
 }
 
+func (s *secrets) anyOwn(match func(origin) bool) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for o := range s.own {
+		if match(o) {
+			return true
+		}
+	}
+	return false
+}
+
 // fill replaces the placeholders that belong to u's origin, and leaves all others.
 func (s *secrets) fill(u *url.URL, text string, spell func(secret) string) string {
 	if !strings.Contains(text, "env.") && !strings.Contains(text, "hidden.") {

@@ -242,6 +242,30 @@ func TestCookies(t *testing.T) {
 	}
 }
 
+func TestCookiesFilesAsTheyAreSaved(t *testing.T) {
+	server := serve(t, func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.Header.Get("Cookie")) })
+	const line = "127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t1"
+	for text, want := range map[string]string{
+		"# Netscape\r" + line + "\r":                         "sid=1",
+		strings.ReplaceAll(line, "\t", " \t "):               "sid=1",
+		line + "\nother.test\tFALSE\t/\tFALSE\t0\t\t\n":      "sid=1",
+		"127.0.0.1:8080\tTRUE\t/\tFALSE\t9e18\tsid\t1":       "sid=1",
+		strings.Replace(line, "\t0\t", "\t1600000000\t", 1):  "",
+		strings.Replace(line, "127.0.0.1", ".other.test", 1): "",
+	} {
+		file := filepath.Join(t.TempDir(), "cookies.txt")
+		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c := newClient(t, Options{Login: &Login{CookiesFile: file}}, nil, server.URL)
+		if want == "" {
+			mustFail(t, c, server.URL, LoginFailed)
+		} else if got := bodyOf(t, c, server.URL); got != want {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}
+
 func TestCheck(t *testing.T) {
 	notCookies := filepath.Join(t.TempDir(), "cookies.json")
 	if err := os.WriteFile(notCookies, []byte(`[{"value": "`+token+`"}]`), 0o600); err != nil {

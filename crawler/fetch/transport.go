@@ -91,7 +91,7 @@ func (c *Client) transmit(ctx context.Context, x *exchange, out outgoing) (*Resp
 		if x.proxy == nil || ctx.Err() != nil {
 			return res, err
 		}
-		c.proxies.report(x.proxy, err == nil || !err.Temporary())
+		c.proxies.report(x.proxy, res, err)
 		if err == nil || err.Cause != Proxy || x.sent || tries >= len(c.proxies.list) {
 			return res, err
 		}

@@ -35,7 +35,7 @@ func (c *Client) sendVia(x *exchange, req *http.Request) (*Response, error) {
 		return nil, err
 	case res.Status == http.StatusUnauthorized || res.Status == http.StatusPaymentRequired:
 		res.Release()
-		return nil, &Error{Cause: Proxy, Paid: true, Message: fmt.Sprintf("the scraping API answered with status %d; check its key and its credit", res.Status)}
+		return nil, &Error{Cause: Account, Paid: true, Message: fmt.Sprintf("the scraping API answered with status %d; check its key and its credit", res.Status)}
 	}
 	res.Paid = true
 	return res, nil
