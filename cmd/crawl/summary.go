@@ -29,7 +29,7 @@ func (a *app) printSummary(o outcome, steps []reportpage.Step) {
 	}
 
 	var b strings.Builder
-	fmt.Fprintf(&b, "\n%s: %s after %s\n", report.Site, report.Status, report.EndedAt.Sub(report.StartedAt).Round(100*time.Millisecond))
+	fmt.Fprintf(&b, "\n%s: %s after %s\n", report.Site, report.Status, report.EndedAt.Sub(report.StartedAt).Round(10*time.Millisecond))
 	if pages := report.Pages; !report.Import {
 		fmt.Fprintf(&b, "  pages   %s\n", counts(count{pages.Fetched, "fetched"}, count{pages.Failed, "failed"}, count{pages.Skipped, "skipped"},
 			count{report.Requests.Controls, "control requests"}, count{report.Requests.Paid, "paid requests"}))

@@ -57,7 +57,7 @@ func Write(w io.Writer, r *crawler.Report, history []*crawler.Report, steps []St
 	history = slices.DeleteFunc(slices.Clone(history), func(h *crawler.Report) bool { return h.Run >= r.Run || h.Import != r.Import })
 	history = append(history[max(0, len(history)-runsShown+1):], r)
 
-	p := page{Report: r, Took: max(r.EndedAt.Sub(r.StartedAt), 0).Round(100 * time.Millisecond), Changes: changes(r.Halt), Steps: steps, Recent: slices.Clone(history)}
+	p := page{Report: r, Took: max(r.EndedAt.Sub(r.StartedAt), 0).Round(10 * time.Millisecond), Changes: changes(r.Halt), Steps: steps, Recent: slices.Clone(history)}
 	slices.Reverse(p.Recent)
 	for _, kind := range r.Gate.Kinds {
 		if kind.Rows == 0 {
