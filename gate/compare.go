@@ -57,6 +57,8 @@ func (r *rule) compare(before, now *sight) (finding, string) {
 		return distorted, fromOtherMarkup
 	}
 	switch {
+	case r.is(extract.Price) && math.Abs(math.Log(amount(now)/amount(before))) > math.Log(3.5):
+		return rewritten, "now reads another amount altogether"
 	case !r.is(extract.Text) || isStockName(r.name):
 	case hasGrown(before, now):
 		return rewritten, "now takes in other text"

@@ -163,6 +163,7 @@ var changes = []scenario{
 			p.stars = fmt.Sprintf("%.2f", stars/5)
 		}
 	}), reason: layout, blames: "stars"},
+	{name: "a delivery fee takes the price's element", timings: []timing{midRun}, card: showing(func(p *plant) { p.cents = 195 + 100*(p.id%3) }), reason: layout, blames: "price"},
 	{name: "a list price takes the price's element", card: priced(`<em>Prix conseillé</em><b class="cost">£%[2]s</b><u>£%[1]s</u>`, 1.25), reason: layout, blames: "price"},
 	{name: "a price without tax takes the price's element", card: priced(`<u>£%[1]s</u><em>Net</em><b class="cost">£%[2]s</b>`, 0.8), reason: layout, blames: "price"},
 	{name: "everything reads as in stock", timings: []timing{midRun}, setUp: everyPlant(func(p *plant) { p.soldOut = p.id%3 == 0 }), card: showing(func(p *plant) { p.soldOut = false }), reason: layout, blames: "in_stock"},
