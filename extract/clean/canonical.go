@@ -8,7 +8,7 @@ import (
 
 // CanonicalURL returns the identity of an absolute URL: one string for all its
 // spellings. Host case, a default port, the fragment, dot segments, needless
-// escapes, tracking parameters and the order of differently named parameters
+// escapes, tracking parameters, session ids and the order of differently named parameters
 // make no difference. The path's case, a trailing slash and an escaped slash do.
 //
 // It is for comparing only. Request a URL as [Base.Resolve] gave it.
@@ -17,8 +17,8 @@ func CanonicalURL(absolute string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := b.url[b.pathAt:b.queryAt]
-	if b.queryAt == len(b.url) && strings.IndexByte(path, '%') < 0 {
+	path, _, hasSession := strings.Cut(b.url[b.pathAt:b.queryAt], ";jsessionid=")
+	if b.queryAt == len(b.url) && strings.IndexByte(path, '%') < 0 && !hasSession {
 		return b.url, nil
 	}
 	out := append(make([]byte, 0, 256), b.url[:b.pathAt]...)
@@ -107,12 +107,13 @@ func isUnreserved(c byte) bool {
 	return isLetter(c) || isDigit(c) || c == '-' || c == '.' || c == '_' || c == '~'
 }
 
-// isTracking lists only parameters that never choose content. "ref" and "source" sometimes do.
+// isTracking lists only parameters that never choose content. "ref", "source" and "sid" sometimes do.
 func isTracking(name string) bool {
 	switch name = strings.ToLower(name); name {
 	case "gclid", "gclsrc", "gbraid", "wbraid", "dclid", "gad_source", "gad_campaignid", "srsltid", "_ga", "_gl",
 		"fbclid", "igshid", "msclkid", "yclid", "ysclid", "twclid", "ttclid", "li_fat_id", "mc_cid", "mc_eid",
-		"_hsenc", "_hsmi", "mkt_tok", "_openstat", "pk_campaign", "pk_kwd", "mtm_campaign", "mtm_source", "mtm_medium":
+		"_hsenc", "_hsmi", "mkt_tok", "_openstat", "pk_campaign", "pk_kwd", "mtm_campaign", "mtm_source", "mtm_medium",
+		"phpsessid", "jsessionid", "oscsid", "zenid":
 		return true
 	}
 	return strings.HasPrefix(name, "utm_")

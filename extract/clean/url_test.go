@@ -39,6 +39,8 @@ func TestResolve(t *testing.T) {
 
 func TestCanonicalURL(t *testing.T) {
 	pages := [][]string{ // the spellings of each
+		{"https://a.example/p?id=2", "https://a.example/p;jsessionid=0A1B?PHPSESSID=c2&id=2"},
+		{"https://a.example/p", "https://a.example/p;jsessionid=0A1B.node1"},
 		{"https://a.example/p?id=1&q=a+b", "HTTPS://A.example:443/x/../%70?q=a%20b&&utm_medium=x&id=%31&gclid=y#z"},
 		{"https://a.example/p", "https://a.example/p?", "https://a.example/p?fbclid=1"},
 		{"https://a.example/%C3%A9", "https://a.example/é", "https://a.example/%c3%a9"},
