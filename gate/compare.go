@@ -59,7 +59,7 @@ func (r *rule) compare(before, now *sight) (finding, string) {
 	switch {
 	case r.is(extract.Price) && math.Abs(math.Log(amount(now)/amount(before))) > math.Log(3.5):
 		return rewritten, "now reads another amount altogether"
-	case !r.is(extract.Text) || isStockName(r.name):
+	case !r.is(extract.Text) || r.isFlag(before, now):
 	case hasGrown(before, now):
 		return rewritten, "now takes in other text"
 	case !shareWords(before.Text, now.Text):
@@ -116,7 +116,7 @@ func (r *rule) isNews(before, now *sight) bool {
 		return true
 	case now.Hidden && !before.Hidden:
 		return false
-	case r.is(extract.Bool) || isStockName(r.name):
+	case r.isFlag(before, now):
 		return now.Matches <= max(before.Matches, 1)
 	case !r.numeric():
 		return false
@@ -145,7 +145,7 @@ func (r *rule) unreasonable(before, now *sight) string {
 	case r.column.List && before.Size >= 3 && now.Size <= before.Size/2 && len(now.Items) <= len(before.Items) &&
 		slices.Equal(now.Items, before.Items[:len(now.Items)]):
 		return "is cut short"
-	case r.is(extract.Bool) || isStockName(r.name):
+	case r.isFlag(before, now):
 	case !r.column.List && isCutShort(before, now):
 		return "is cut short"
 	case r.is(extract.Text) && now.Inner > before.Inner && hasGrown(before, now):
@@ -225,14 +225,17 @@ const (
 	figures
 	address
 	placeholder
+	structure
 )
 
 func (c textClass) String() string {
-	return [...]string{"text", "a number", "a URL", "a placeholder"}[c]
+	return [...]string{"text", "a number", "a URL", "a placeholder", "a JSON object or array"}[c]
 }
 
 func classOf(text string) textClass {
-	switch {
+	switch inner := strings.TrimLeft(text, "[{ "); {
+	case inner != text && strings.HasPrefix(inner, `"`):
+		return structure
 	case strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "/") ||
 		!strings.Contains(text, " ") && strings.Contains(text, "/") && len(path.Ext(text)) > 3 && !strings.HasPrefix(text, "data:"):
 		return address

@@ -24,6 +24,7 @@ type vote struct {
 	page        *Page // the control
 	seq         int
 	recent      bool // so little time has passed that values hardly change by themselves
+	unpaired    bool // the listing has other items now, so no value could be compared
 }
 
 // recentFor is how long after a page its witness is recent.
@@ -60,7 +61,9 @@ func (g *Gate) hear(p *Page) {
 	}
 	for i, r := range k.rules {
 		v := &votes[i]
-		v.seq = a.seq
+		if v.seq = a.seq; k.missesThePoint(r, v) {
+			v.finding = unusable
+		}
 		switch {
 		case w.readings[i].Found == 0:
 			if v.recent && r.finds(p) > 0 {
@@ -83,6 +86,23 @@ func (g *Gate) hear(p *Page) {
 			r.dismiss(w.url)
 		}
 	}
+}
+
+// missesThePoint reports whether a control cannot speak to what is in doubt.
+func (k *kind) missesThePoint(r *rule, v *vote) bool {
+	if v.finding == lost && k.mayHaveEmptied(r) && isEmptyPage(v.page) {
+		return r.hasFound && !v.recent // last night's search may have no results tonight
+	}
+	// Other items cannot clear values of a new shape, nor can the first page of a run of one value clear the rest.
+	return !v.broken() && slices.ContainsFunc(k.alerts, func(t *trait) bool {
+		return t.rule == r && t.facet != presence && t.worrying() && t.telling() &&
+			(v.unpaired || t.facet == recurrence && v.before.Digest == r.recent.last)
+	})
+}
+
+// mayHaveEmptied reports whether may_be_empty can explain that the rule finds nothing.
+func (k *kind) mayHaveEmptied(r *rule) bool {
+	return k.table.MayBeEmpty && !r.perRow() && r.sort != reachRule && !r.record.Accused
 }
 
 // reassure lets a control that was asked for another rule serve this one too.
@@ -135,7 +155,27 @@ func (k *kind) examine(w *witness, p *Page, recent bool) []vote {
 		}
 	}
 	k.crossExamine(votes)
+	if !recent && k.leadsElsewhere(p, votes) {
+		for i := 1; i < len(votes); i++ {
+			votes[i].finding = unusable
+		}
+	}
 	return votes
+}
+
+// leadsElsewhere reports whether a control was redirected to some other page,
+// as an expired item is to its section, while most of tonight's pages are not.
+func (k *kind) leadsElsewhere(p *Page, votes []vote) bool {
+	redirected := func(p *Page) bool { return len(p.Found.Rows) > 0 && p.Found.Rows[0].URL != p.URL }
+	others := 0
+	for _, page := range k.held {
+		if redirected(page.Page) {
+			others++
+		}
+	}
+	return redirected(p) && 2*others <= len(k.held) && !slices.ContainsFunc(k.rules, func(r *rule) bool {
+		return r.sort == fieldRule && votes[r.slot].finding == unchanged && k.identifies(r) > 1
+	})
 }
 
 // failsLike reports whether a control failed as the latest pages did. If none
@@ -192,7 +232,7 @@ func (k *kind) examineRows(r *rule, v *vote, pairs []int) {
 func (k *kind) soldOutExplains(r *rule, w *witness, kept int, now *extract.Row) bool {
 	flipped := func(stock *rule) bool {
 		sights := w.readings[stock.slot].Sights
-		return stock.sort == fieldRule && slices.Contains(k.stock, stock.index) &&
+		return stock.sort == fieldRule && slices.Contains(k.stock, stock.index) && k.saysSoldOut(now, stock.index) &&
 			(kept >= len(sights) || sights[kept].Digest != digest(&now.Values[stock.index]))
 	}
 	return k.soldOut(now) && (r.numeric() || slices.ContainsFunc(k.rules, flipped))
@@ -223,8 +263,8 @@ func (k *kind) examineListing(r *rule, v *vote, paired, sameItems bool) {
 		v.before, v.now = first, r.sight(p, lacking)
 		v.finding, v.why = r.compare(&v.before, &v.now)
 	case !paired && has > 0:
-		v.finding = news
-		if r.sort == fieldRule && has >= 5 && k.identifies(r) > 1 && r.isConstant(p) && !allAlike(read.Sights) {
+		v.finding, v.unpaired = news, true
+		if v.recent && r.sort == fieldRule && has >= 5 && k.identifies(r) > 1 && r.isConstant(p) && !allAlike(read.Sights) {
 			v.before, v.now = first, r.sight(p, 0)
 			v.finding, v.why = distorted, "now has one value in all rows"
 		}

@@ -135,11 +135,11 @@ func (k *kind) nameWall(h *Halt, troubled []*Page) {
 		switch {
 		case p.Look.Login && len(same) >= min(2, len(troubled)):
 			h.Reason = ReasonLogin
-			h.Message = fmt.Sprintf("The site now answers with a login form, titled %s, as at %s.", quote(p.Look.Title), p.URL)
+			h.Message = fmt.Sprintf("The site now answers with a login form%s, as at %s.", p.Look.titled(), p.URL)
 			return
-		case len(same) >= 3:
+		case len(same) >= 3 && !k.table.MayBeEmpty: // searches without results are all alike too
 			h.Reason = ReasonBlocked
-			h.Message = fmt.Sprintf("Different URLs now give one and the same page, titled %s, without the fields; %s is one.", quote(p.Look.Title), p.URL)
+			h.Message = fmt.Sprintf("Different URLs now give one and the same page%s, without the fields; %s is one.", p.Look.titled(), p.URL)
 			return
 		}
 	}

@@ -2,6 +2,7 @@ package gate_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -190,12 +191,12 @@ type library map[string]*gate.Page
 
 func (r *run) read(v *visit, reply *reply) {
 	carried := r.carried[v.URL]
-	key := r.version + v.URL + reply.body + carried["name"].Text + carried["price"].Text + carried["code"].Text
+	key := r.version + v.URL + reply.landsAt + reply.body + carried["name"].Text + carried["price"].Text + carried["code"].Text
 	if len(r.library) > 40_000 {
 		clear(r.library)
 	}
 	if r.library[key] == nil {
-		r.library[key] = r.parse(v.Kind, extract.Document{URL: v.URL, Body: []byte(reply.body), FetchedAt: v.At, Carried: carried, FullParse: true})
+		r.library[key] = r.parse(v.Kind, extract.Document{URL: cmp.Or(reply.landsAt, v.URL), Body: []byte(reply.body), FetchedAt: v.At, Carried: carried, FullParse: true})
 	}
 	known := r.library[key]
 	v.Outcome, v.Found, v.Errors, v.Look = known.Outcome, known.Found, known.Errors, known.Look

@@ -53,7 +53,7 @@ func (t *trait) telling() bool {
 		varied := r.facets[recurrence].share(isRepeat) < 0.5 || t.key == textForm("{{") || r.numeric()
 		return s.expected <= 0.1 && varied && !r.is(extract.Bool) && !r.is(extract.URL)
 	}
-	return t.facet == recurrence && t.key == isRepeat && s.expected <= 0.02
+	return t.facet == recurrence && t.key == isRepeat && s.expected <= 0.02 && !isTime(r.column.Type) // a day's news has one date
 }
 
 func (k *kind) isWide(t *trait) bool {
@@ -83,7 +83,7 @@ func (g *Gate) isDamning(k *kind, t *trait, atEnd bool) bool {
 	case atEnd:
 		everyPage := s.hits >= float64(k.seen.Read+k.seen.Failed) && s.unseen
 		return s.all.score >= alarmLevel && s.run >= 3 || everyPage && s.expected <= 0.25 && (s.run >= 3 || t.facet == history)
-	case t.rule.sort == reachRule, s.unseen && (g.memory.Finished || t.key == isInvalid):
+	case t.rule.sort == reachRule, s.unseen && t.facet != recurrence && (g.memory.Finished || t.key == isInvalid):
 		return s.all.score >= alarmLevel && s.run >= blindRows && s.pages > 1
 	}
 	return s.all.score >= alarmLevel && s.run >= burstRows && (s.pages >= blindRows || g.heldRows > lagRows && s.pages > 1)

@@ -129,6 +129,32 @@ func TestAnEmptySearch(t *testing.T) {
 	}
 }
 
+func TestSearchesWhoseResultsMove(t *testing.T) {
+	c := newCrawler(t, newShop(0, listingRows, 40*perPage), library{})
+	search := &c.shop.rules[0]
+	search.MayBeEmpty, search.Follow = true, nil
+	c.shop.changed = true
+	night := func(withResults int) result {
+		c.shop.page = func(r *reply) {
+			if r.listing%4 != withResults {
+				r.body = "<title>Nursery</title>Nothing found."
+			}
+		}
+		c.clock, c.shop.tonight, c.todo = c.clock.Add(24*time.Hour), map[string]int{}, nil
+		for n := range 40 {
+			c.todo = append(c.todo, "list "+listingURL(n+1))
+		}
+		return c.run(false)
+	}
+	for withResults := range 4 {
+		finishes(t, night(withResults))
+	}
+	c.shop.card = swap(`class="plant"`, `class="tile"`)
+	if got := night(3); got.halt == nil || got.halt.Reason != gate.ReasonLayout {
+		t.Errorf("with the each element renamed: %v", got.halt)
+	}
+}
+
 func TestThresholds(t *testing.T) {
 	priceless := func(tenths int) func(*shop) {
 		return everyPlant(func(p *plant) {

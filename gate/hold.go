@@ -18,6 +18,7 @@ const (
 type heldPage struct {
 	*Page
 	moment
+	previous   int     // the seq of its kind's page before it
 	rowsBefore int     // of its kind, in the run
 	marks      []mark  // what it teaches once it is released
 	absent     []*rule // the rules that found nothing on it
@@ -33,7 +34,7 @@ func (g *Gate) admit(p *Page) (*kind, *heldPage) {
 	}
 	k := g.kind(p.Kind)
 	g.now = moment{g.now.seq + 1, p.At}
-	page := &heldPage{Page: p, moment: g.now, rowsBefore: k.seen.Rows}
+	page := &heldPage{Page: p, moment: g.now, previous: k.lastSeq, rowsBefore: k.seen.Rows}
 	if n := len(g.spare); n > 0 {
 		page.marks, g.spare = g.spare[n-1], g.spare[:n-1]
 	}

@@ -43,8 +43,14 @@ func (g *Gate) inquire(k *kind) {
 			g.open(t.rule, s.onset, urgent)
 		}
 	}
-	if r := k.unproven(); r != nil && g.now.seq-k.held[0].seq >= g.patience(0) && r.trial == nil {
-		g.open(r, k.held[0].moment, false)
+	if r := k.unproven(); r != nil && r.trial == nil {
+		inVain := 0
+		if k.mayHaveEmptied(r) && !r.hasFound {
+			inVain = 2 // one page with results will tell more than last night's witnesses
+		}
+		if g.now.seq-k.held[0].seq >= g.patience(inVain) {
+			g.open(r, k.held[0].moment, false)
+		}
 	}
 	for _, r := range k.rules {
 		if r.record.Accused && r.trial == nil && len(k.held) > 0 {
@@ -152,7 +158,7 @@ func (g *Gate) choose(k *kind, r *rule, nth int) *witness {
 	var best *witness
 	bestScore := 0
 	consider := func(w *witness, score int) {
-		if t.heard[w.url] || g.asks[string(w.task)] != nil {
+		if w.readings[r.slot].Found == 0 || t.heard[w.url] || g.asks[string(w.task)] != nil {
 			return
 		}
 		for _, other := range k.rules {
@@ -218,6 +224,8 @@ func (g *Gate) closeTrial(k *kind, r *rule, result verdict, votes tallied) {
 		w.pinned = w.pinned && slices.ContainsFunc(k.rules, func(other *rule) bool { return other.record.Accused })
 	}
 	for _, v := range votes.broken {
+		// Another rule may ask for this witness, which must not reopen the trial.
+		v.witness.readings[r.slot] = reading{}
 		r.dismiss(v.witness.url)
 		r.record.note(false)
 	}

@@ -79,7 +79,8 @@ func isWallTitle(title string) bool {
 
 func fingerprint(text string) uint64 {
 	hash := uint64(1)
-	for word := range strings.FieldsSeq(text) {
+	// Compact JSON has no spaces, and would be one word with a digit in it.
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, `"`, " ")) {
 		if !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsDigit(r) || r == '/' }) {
 			hash = xxh3.HashStringSeed(word, hash)
 		}

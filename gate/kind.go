@@ -56,6 +56,7 @@ type rule struct {
 	record   record
 
 	gains    int // rows that have the field, and whose last version had not
+	sampled  int // values that noticeStock has read
 	hasFound bool
 	provenTo int // the rule is known to have worked after the pages up to this one
 	trial    *trial

@@ -13,11 +13,18 @@ import (
 // The words only ever decide between two readings of a change that a control
 // or an earlier run has already shown.
 var (
-	saleWords     = []string{"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "clearance", "final", "current"}
-	oldPriceWords = []string{"was", "old", "oldprice", "strike", "strikethrough", "struck", "through", "crossed", "compare", "before", "previous", "original", "rrp", "msrp", "uvp"}
-	listWords     = []string{"regular", "list", "listprice", "retail", "standard", "normal", "base"}
-	partWords     = []string{"vat", "tax", "ex", "excl", "excluding", "net", "netto", "mwst", "ht", "tva", "iva", "btw", "from", "ab", "per", "each", "unit", "save", "saving", "savings", "member", "members", "club", "trade", "month", "monthly", "pay", "payments", "deposit", "used", "shipping", "delivery"}
-	stockWords    = []string{"stock", "avail", "invent", "sold", "status"}
+	saleWords = []string{
+		"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "clearance", "final", "current",
+		"jetzt", "angebot", "aktion", "aktionspreis", "sonderpreis", "reduziert", "rabatt", "solde", "soldes", "promotion", "remise", "maintenant",
+		"oferta", "rebajas", "ahora", "offerta", "sconto", "aanbieding", "actie",
+	}
+	oldPriceWords = []string{
+		"was", "old", "oldprice", "strike", "strikethrough", "struck", "through", "crossed", "compare", "before", "previous", "original", "rrp", "msrp",
+		"uvp", "statt", "alt", "alter", "vorher", "streichpreis", "durchgestrichen", "ancien", "barre", "barré", "antes", "anterior", "tachado", "vecchio", "barrato", "oud", "oude",
+	}
+	listWords  = []string{"regular", "list", "listprice", "retail", "standard", "normal", "base"}
+	partWords  = []string{"vat", "tax", "ex", "excl", "excluding", "net", "netto", "mwst", "ht", "tva", "iva", "btw", "from", "ab", "per", "each", "unit", "save", "saving", "savings", "member", "members", "club", "trade", "month", "monthly", "pay", "payments", "deposit", "used", "shipping", "delivery"}
+	stockWords = []string{"stock", "avail", "invent", "sold", "status"}
 )
 
 // hasWord reports whether text has one of the words, in any of the ways that
@@ -102,22 +109,57 @@ func stockColumns(table *extract.Table) []int {
 	return columns
 }
 
+// readStock reads a text field as a stock line. Unless the field is named as
+// one, a bare "No" answers another question, and a long text only mentions stock.
+func readStock(name, text string) (inStock, ok bool) {
+	const longestLine = 40
+	if !isStockName(name) && (len(text) <= len("false") || len(text) > longestLine) {
+		return false, false
+	}
+	inStock, err := clean.Bool(text)
+	return inStock, err == nil
+}
+
+// noticeStock adds a text field of any name to the stock columns, if one of
+// its first values is a stock line. Reading every value would cost too much.
+func (k *kind) noticeStock(r *rule, v *extract.Value) {
+	const sample = 8
+	if r.sampled == sample || !r.is(extract.Text) || slices.Contains(k.stock, r.index) {
+		return
+	}
+	r.sampled++
+	if _, ok := readStock(r.name, v.Text); ok {
+		k.stock = append(k.stock, r.index)
+	}
+}
+
+// isFlag reports whether a value is a yes or a no, which any day may turn over.
+func (r *rule) isFlag(before, now *sight) bool {
+	isStock := func(s *sight) bool {
+		_, ok := readStock(r.name, s.Text)
+		return ok
+	}
+	return r.is(extract.Bool) || isStockName(r.name) || r.is(extract.Text) && isStock(before) && isStock(now)
+}
+
 // soldOut reports whether the row says that its item cannot be bought, which
 // is reason enough for its price, and more, to be gone.
 func (k *kind) soldOut(row *extract.Row) bool {
-	return slices.ContainsFunc(k.stock, func(i int) bool {
-		column, v := &k.table.Columns[i], &row.Values[i]
-		switch {
-		case v.State != extract.Found:
-			return false
-		case column.Type != extract.Bool:
-			inStock, err := clean.Bool(v.Text)
-			return err == nil && !inStock
-		case len(v.Raw) > len("false") && len(column.Map) == 0:
-			return v.Text == "false" // a stock phrase, whatever the field is called
-		case hasWord(column.Name, []string{"sold", "soldout", "out", "unavailable"}):
-			return v.Text == "true"
-		}
-		return v.Text == "false" && isStockName(column.Name)
-	})
+	return slices.ContainsFunc(k.stock, func(i int) bool { return k.saysSoldOut(row, i) })
+}
+
+func (k *kind) saysSoldOut(row *extract.Row, i int) bool {
+	column, v := &k.table.Columns[i], &row.Values[i]
+	switch {
+	case v.State != extract.Found:
+		return false
+	case column.Type != extract.Bool:
+		inStock, ok := readStock(column.Name, v.Text)
+		return ok && !inStock
+	case len(v.Raw) > len("false") && len(column.Map) == 0:
+		return v.Text == "false" // a stock phrase, whatever the field is called
+	case hasWord(column.Name, []string{"sold", "soldout", "out", "unavailable"}):
+		return v.Text == "true"
+	}
+	return v.Text == "false" && isStockName(column.Name)
 }

@@ -42,14 +42,19 @@ func failure(p *Page) string {
 		text = "answers with an error"
 	}
 	switch {
-	case p.Status != 0 && p.Look.Title != "":
-		return fmt.Sprintf("%s (status %d, titled %s)", text, p.Status, quote(p.Look.Title))
 	case p.Status != 0:
-		return fmt.Sprintf("%s (status %d)", text, p.Status)
+		return fmt.Sprintf("%s (status %d%s)", text, p.Status, p.Look.titled())
 	case p.Failure != "":
 		return text + " (" + printable(p.Failure) + ")"
 	}
 	return text
+}
+
+func (l Look) titled() string {
+	if l.Title == "" {
+		return ""
+	}
+	return ", titled " + quote(l.Title)
 }
 
 func (r *rule) example(v *vote) Example {
@@ -83,7 +88,7 @@ func (s *Sighting) phrase() string {
 	case s.Markup == "":
 		return quote(s.Value)
 	case s.Value == "":
-		return "the markup " + printable(s.Markup)
+		return printable(s.Markup)
 	}
 	return quote(s.Value) + " from " + printable(s.Markup)
 }

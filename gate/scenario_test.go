@@ -106,6 +106,13 @@ func cached(s *shop, r *reply) {
 	}
 }
 
+// turnOver replaces every plant, as a night does the items of a news site.
+func turnOver(s *shop) {
+	for i := range s.plants {
+		s.plants[i] = s.grow(1000 + i)
+	}
+}
+
 func sellOut(p *plant)           { p.soldOut, p.cents = true, 0 }
 func putOnSale(p *plant)         { p.oldCents, p.cents = p.cents, p.cents*3/4 }
 func withStructuredData(s *shop) { s.structured = true }
@@ -168,6 +175,14 @@ var changes = []scenario{
 	{name: "a price without tax takes the price's element", card: priced(`<u>£%[1]s</u><em>Net</em><b class="cost">£%[2]s</b>`, 0.8), reason: layout, blames: "price"},
 	{name: "everything reads as in stock", timings: []timing{midRun}, setUp: everyPlant(func(p *plant) { p.soldOut = p.id%3 == 0 }), card: showing(func(p *plant) { p.soldOut = false }), reason: layout, blames: "in_stock"},
 	{name: "prices are in pence", formats: allFormats, card: showing(func(p *plant) { p.cents *= 100 }), reason: layout, blames: "price"},
+	{name: "all plants are replaced, and the growers become ids", formats: allFormats, timings: []timing{overnight}, event: turnOver,
+		card: showing(func(p *plant) { p.grower = strconv.Itoa(len(p.grower)) }), reason: layout, blames: "grower"},
+	{name: "all plants are replaced, and the price goes constant", timings: []timing{overnight}, event: turnOver,
+		card: showing(func(p *plant) { p.cents = 1999 }), reason: layout, blames: "price"},
+	{name: "a text becomes a JSON object", formats: []format{jsonAPI}, card: func(p *plant, markup string) string {
+		return strings.Replace(markup, strconv.Quote(p.grower), fmt.Sprintf(`{"name":%q}`, p.grower), 1)
+	}, reason: layout, blames: "grower"},
+	{name: "a sale leaves the old price first, under a German class", event: everyPlant(putOnSale), card: swap(`<s class="rrp">`, `<b class="cost statt">`, "</s>", "</b>"), reason: layout, blames: "price"},
 	{name: "the pence move out of the price's element", card: func(p *plant, markup string) string {
 		return strings.Replace(markup, p.priceTag(), fmt.Sprintf(`<b class="cost">£%d</b><small>%02d</small>`, p.cents/100, p.cents%100), 1)
 	}, reason: layout, blames: "price"},
@@ -270,11 +285,26 @@ var oddities = []scenario{
 			r.body = "<title>Nursery</title>This link has expired."
 		}
 	}},
-	{name: "all of yesterday's plants are replaced", formats: allFormats, timings: []timing{overnight}, event: func(s *shop) {
-		for i := range s.plants {
-			s.plants[i] = s.grow(1000 + i)
+	{name: "all of yesterday's plants are replaced", formats: allFormats, timings: []timing{overnight}, event: turnOver},
+	{name: "all plants are replaced, and a category has one price", formats: allFormats, timings: []timing{overnight}, event: func(s *shop) {
+		turnOver(s)
+		section(280, 400, func(p *plant) { p.cents = 499 })(s)
+	}},
+	{name: "all plants are replaced, and one lot comes first", formats: allFormats, timings: []timing{overnight}, event: func(s *shop) {
+		turnOver(s)
+		section(0, 50, func(p *plant) { p.name, p.cents = "Mixed bulbs", 499 })(s)
+	}},
+	{name: "all plants are replaced, and the old links lead to the front page", timings: []timing{overnight}, event: turnOver, page: func(s *shop, r *reply) {
+		if r.status == http.StatusNotFound {
+			r.plant = s.plants[0]
+			r.status, r.landsAt, r.body = http.StatusOK, site+"/", restyled(r.plant, r.plant.html())
 		}
 	}},
+	{name: "a sale begins, with German words", event: everyPlant(func(p *plant) { p.cents -= p.cents / 5 }), card: priced(`<span class="aktion"><b class="cost">jetzt nur £%[1]s</b></span>`, 1)},
+	{name: "a section sells out, by a text field of another name", timings: []timing{overnight}, event: section(240, 400, sellOut), card: swap("Sold out", "Ausverkauft"),
+		setUp: func(s *shop) {
+			*s.field("in_stock") = extract.Field{Name: "lager", Source: extract.Source{CSS: ".supply"}}
+		}},
 	{name: "the listings are shuffled", formats: allFormats, timings: []timing{overnight}, event: func(s *shop) {
 		s.rng.Shuffle(len(s.plants), func(i, j int) { s.plants[i], s.plants[j] = s.plants[j], s.plants[i] })
 	}},

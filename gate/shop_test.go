@@ -51,6 +51,7 @@ type reply struct {
 	body      string
 	status    int // 0: no answer
 	age       time.Duration
+	landsAt   string // after a redirect
 	loggedOut bool
 	control   bool
 	plant     *plant // nil on a listing

@@ -121,8 +121,8 @@ func (m markup) where() string {
 	note(m.Source > 0, fmt.Sprintf("fallback %d", m.Source))
 	note(m.Struck, "struck through")
 	note(m.Hidden, "hidden")
-	if len(notes) == 0 {
-		return where
+	if len(notes) == 0 || where == "" {
+		return where + strings.Join(notes, ", ")
 	}
-	return strings.TrimSpace(where + " (" + strings.Join(notes, ", ") + ")")
+	return where + " (" + strings.Join(notes, ", ") + ")"
 }

@@ -120,6 +120,9 @@ func (t *trait) step(page *heldPage, worth, share float64) {
 			return
 		}
 		*s = streak{onset: page.moment, heldFrom: page.seq, checkedTo: page.seq, gains: t.rule.gains, unseen: t.all() < 0.5}
+		if t.facet == recurrence && t.key == isRepeat {
+			s.heldFrom = page.previous // it had the value first
+		}
 		t.aim()
 	}
 	s.all.add(worth, share)

@@ -118,7 +118,7 @@ func (g *Gate) checkCoverage(k *kind, page *heldPage) {
 			continue
 		}
 		h := &Halt{Reason: ReasonLayout, Kind: k.table.Kind, Fields: []string{column.Name}, NewPass: true}
-		h.Message = fmt.Sprintf("Field %s is in %d of %s, and its min_coverage is %g.", column.Name, c.Found, count(c.Rows, k.table.Kind+" row"), column.MinCoverage)
+		h.Message = fmt.Sprintf("Field %s is in %d of %s, and its min_coverage is %g. If that is normal now, lower min_coverage: accept waives it for one run only.", column.Name, c.Found, count(c.Rows, k.table.Kind+" row"), column.MinCoverage)
 		for _, held := range k.held {
 			if row := firstLacking(held.Page, i); row >= 0 && len(h.Examples) < maxExamples {
 				now := sightOf(&held.Found.Rows[row].Values[i])

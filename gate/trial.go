@@ -158,7 +158,7 @@ func (t *trial) alike(r *rule) (alike bool, moves int) {
 		return false, 0
 	}
 	formerly := map[uint64]bool{}
-	isStock := r.is(extract.Bool) || isStockName(r.name)
+	isStock := r.isFlag(&t.votes[0].before, &t.votes[0].now)
 	for _, v := range t.votes {
 		if !v.now.Found || v.now.Volatile || v.now.Agrees || v.now.Digest != t.votes[0].now.Digest || isStock && !v.recent {
 			return false, 0
@@ -256,7 +256,7 @@ func (t *trial) settle(k *kind, r *rule, c charge, votes tallied) verdict {
 	switch {
 	case broken == 0 && sound == 0:
 		return unproven
-	case broken == 0, broken < toConvict && k.table.MayBeEmpty && !r.perRow() && r.sort != reachRule && !votes.broken[0].recent:
+	case broken == 0, broken < toConvict && k.mayHaveEmptied(r) && !votes.broken[0].recent:
 		return cleared
 	case broken == 1 && sound == 0 && votes.broken[0].finding == lost && r.optional() &&
 		(r.usuallyAbsent() > 0.1 && !c.alarmed || r.record.Moved > 0 && votes.broken[0].recent):

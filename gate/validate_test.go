@@ -134,7 +134,8 @@ func TestInspect(t *testing.T) {
 		})
 	}
 	of := func(page string) uint64 { return gate.Inspect(200, []byte(page)).Fingerprint }
-	if of("Wait. Ref 7f3a for /a") != of("Wait. Ref 19cc for /b") || of("Wait.") == of("Fern.") {
+	if of("Wait. Ref 7f3a for /a") != of("Wait. Ref 19cc for /b") || of("Wait.") == of("Fern.") ||
+		of(`{"id":1,"name":"Fern"}`) == of(`{"id":2,"name":"Hebe"}`) {
 		t.Error("a fingerprint must depend on the words, and on no token or path")
 	}
 }

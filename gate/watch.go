@@ -64,6 +64,7 @@ func (k *kind) describe(r *rule, p *Page, row int, v, last *extract.Value) seat 
 	if r.sort == detailRule {
 		return seat{}
 	}
+	k.noticeStock(r, v)
 	shown := noExcuse
 	if v.Origin.Struck || v.Origin.Structured == extract.Differs {
 		shown = soldOut()

@@ -98,7 +98,7 @@ func (k *kind) enrol(page *heldPage, pass int) {
 		if len(r.pool) == poolSize && own > r.lastRank && !r.lacksAnswer(page.Page) {
 			continue
 		}
-		if r.finds(page.Page) > 0 {
+		if r.finds(page.Page) > 0 && k.witnessOf(page, pass).readings[r.slot].Found > 0 {
 			r.enrol(k.witnessOf(page, pass))
 		} else {
 			r.dismiss(page.URL)

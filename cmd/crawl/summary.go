@@ -103,8 +103,18 @@ func writeCoverage(b *strings.Builder, kinds []gate.KindSummary) {
 
 func writeHalt(b *strings.Builder, halt *gate.Halt) {
 	fmt.Fprintf(b, "\n  Halted (%s): %s\n", halt.Reason, halt.Message)
-	for _, example := range halt.Examples {
-		fmt.Fprintf(b, "\n    %s\n      %s\n", example.URL, example.Problem)
+	if halt.Reason == gate.ReasonBlocked || halt.Reason == gate.ReasonLogin {
+		return // a wall breaks every field alike, and the message names one of its pages
+	}
+	for i, example := range halt.Examples {
+		if len(halt.Fields) > 1 && i > 0 && example.Field == halt.Examples[i-1].Field {
+			continue // report.json has the rest
+		}
+		problem := example.Problem
+		if example.Field != "" {
+			problem = example.Field + ": " + problem
+		}
+		fmt.Fprintf(b, "\n    %s\n      %s\n", example.URL, problem)
 		writeSighting(b, "before", example.Before)
 		writeSighting(b, "now   ", example.After)
 	}
@@ -117,6 +127,8 @@ func writeSighting(b *strings.Builder, when string, s *gate.Sighting) {
 		fmt.Fprintf(b, "      %s  nothing\n", when)
 	case s.Markup == "":
 		fmt.Fprintf(b, "      %s  %q\n", when, s.Value)
+	case s.Value == "":
+		fmt.Fprintf(b, "      %s  %s\n", when, s.Markup)
 	default:
 		fmt.Fprintf(b, "      %s  %q in %s\n", when, s.Value, s.Markup)
 	}
