@@ -143,7 +143,7 @@ func (c *courier) attempt(ctx context.Context, e *errand) (r *Result, retryIn ti
 // may have written it, or if it is a next page, behind which the rest would be lost.
 func (c *courier) looksAgain(e *errand, r *Result) bool {
 	relayed := len(c.options.Proxies) > 0 || c.options.Via != nil
-	doubtful := relayed || e.task.Gateway && r.Look.Title != ""
+	doubtful := relayed || e.task.Gateway && e.task.Depth > 0 && r.Look.Title != ""
 	if !doubtful || e.task.Role != RolePage || !e.task.repeatable() || !r.blank() || e.secondLooks >= min(*c.options.Retries, maxSecondLooks) {
 		return false
 	}

@@ -10,21 +10,32 @@ import (
 // The checks here catch a run that would otherwise end well with part of the
 // site unseen, which the gate cannot tell on a first run.
 
-// closeGaps halts a run in which a next page or a sitemap could not be fetched.
+// maxGaps ends the wait for the rest of the run, when so much of the site is down.
+const maxGaps = 200
+
+func (r *run) noteGap(e *entry) error {
+	if r.gaps = append(r.gaps, e); len(r.gaps) < maxGaps {
+		return nil
+	}
+	return r.closeGaps()
+}
+
+// closeGaps halts a run in which a start page with links, a next page or a sitemap could not be fetched.
 // Those tasks are left undone, so that running again fetches what lies behind.
 func (r *run) closeGaps() error {
-	if len(r.gaps) == 0 {
+	gaps := r.gaps
+	if r.gaps = nil; len(gaps) == 0 {
 		return nil
 	}
 	if halts := r.plan.Site.Gate.Halt; halts != nil && !*halts {
-		for _, e := range r.gaps {
+		for _, e := range gaps {
 			if err := r.record(e); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	first := r.gaps[0]
+	first := gaps[0]
 	halt := &gate.Halt{
 		Reason: gate.ReasonDown, Kind: first.kind, Fields: []string{}, Since: first.result.FetchedAt,
 		Message: fmt.Sprintf("%s could not be fetched (%s), so the pages that it leads to are missing from this run.", first.url, first.result.Failure),
@@ -32,7 +43,7 @@ func (r *run) closeGaps() error {
 	if first.result.Outcome == gate.Refused {
 		halt.Reason = gate.ReasonBlocked
 	}
-	for _, e := range r.gaps {
+	for _, e := range gaps {
 		r.lastID++
 		r.held[r.lastID] = e
 		if len(halt.Examples) < rejectExamples {

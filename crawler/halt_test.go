@@ -1,9 +1,13 @@
 package crawler
 
 import (
+	"context"
 	"errors"
+	"net/http"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gatecrawl/gatecrawl/gate"
 	"github.com/gatecrawl/gatecrawl/internal/demo"
@@ -42,6 +46,31 @@ func TestAPlausibleWrongValueIsNeverWritten(t *testing.T) {
 	if err := errors.Join(err, s.Close()); err != nil || len(before) == 0 || len(after) == 0 || len(after[0].Document.Body) == 0 {
 		t.Errorf("%d pages saved from before and %d from after: %v", len(before), len(after), err)
 	}
+}
+
+func TestARunKilledBeforeAChangeStillKnowsTheSite(t *testing.T) {
+	r, shop := shopRig(t, 1000)
+	r.serve(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		time.Sleep(2 * time.Millisecond) // so that the run has several commits
+		shop.ServeHTTP(w, request)
+	}))
+	// Rows come right after their commit, when a copy of the folder is what a kill would leave.
+	ctx, stop := context.WithCancel(t.Context())
+	killed, rows := t.TempDir(), 0
+	r.options.OnRow = func(Row) {
+		if rows++; rows == 50 {
+			if err := os.CopyFS(killed, os.DirFS(r.options.Out)); err != nil {
+				t.Error(err)
+			}
+			stop()
+		}
+	}
+	r.runUntil(ctx, Interrupted)
+
+	r.options.Out, r.options.OnRow = killed, nil
+	shop.SetLayout(demo.Misleading, 0)
+	r.run(Halted)
+	r.expectTrue(shop)
 }
 
 func TestAcceptReleasesTheHeldRows(t *testing.T) {

@@ -95,7 +95,6 @@ type run struct {
 	gaps         []*entry          // gateways that failed
 	outside      int               // links that left the scope
 	outsideHost  string            // where the first one led
-	gateSaved    time.Time
 }
 
 // open resumes the stored pass, or begins a new one.
@@ -150,7 +149,8 @@ func (r *run) seeds() iter.Seq[*Task] {
 	return func(yield func(*Task) bool) {
 		for start := range r.plan.Starts() {
 			request := fetch.Request{URL: start.URL, Method: start.Method, Body: start.Body, Headers: start.Headers}
-			if !yield(&Task{Kind: start.To, Request: r.local.conceal(request), Repeat: start.Repeat}) {
+			leadsOn := len(r.plan.Rules.Table(start.To).Follow) > 0
+			if !yield(&Task{Kind: start.To, Request: r.local.conceal(request), Repeat: start.Repeat, Gateway: leadsOn}) {
 				return
 			}
 		}
@@ -197,23 +197,18 @@ func (r *run) seed(ctx context.Context) error {
 	return r.publish(&report)
 }
 
-// gateSaveEvery spares most commits the cost of encoding the gate's state.
-const gateSaveEvery = time.Second
-
 // checkpoint commits rows, links, done marks and the run's own state as one.
 func (r *run) checkpoint() error {
-	now := time.Now()
-	if !r.options.Replay && (now.Sub(r.gateSaved) >= gateSaveEvery || r.report.Status != Running) {
+	if !r.options.Replay {
 		if err := r.store.Put(gateBlob, r.gate.State()); err != nil {
 			return err
 		}
-		r.gateSaved = now
 	}
 	requests := &r.report.Requests
 	requests.Sent += int(r.courier.sent.Swap(0))
 	requests.Retries += int(r.courier.retried.Swap(0))
 	requests.Paid += int(r.courier.paid.Swap(0))
-	r.pass.Active, r.pass.Report = now, r.report
+	r.pass.Active, r.pass.Report = time.Now(), r.report
 	if err := save(r.store, passBlob, &r.pass); err != nil {
 		return err
 	}

@@ -122,8 +122,7 @@ func (r *run) settlePage(e *entry) error {
 		r.warn(fmt.Sprintf("a pruned parse of %s differed from the full one, so %s pages are now parsed fully; use --full-parse for this site, and please report it", e.url, e.kind))
 	}
 	if j.queued.Gateway && (e.result.Outcome == gate.Down || e.result.Temporary) {
-		r.gaps = append(r.gaps, e)
-		return nil
+		return r.noteGap(e)
 	}
 	if j.hops > 0 && e.result.Failure == "" {
 		if err := r.store.MarkSeen(j.task.identity()); err != nil {
@@ -201,8 +200,7 @@ func (r *run) settleSitemap(e *entry) error {
 		return err
 	}
 	if result.Outcome == gate.Down || result.Outcome == gate.Refused {
-		r.gaps = append(r.gaps, e)
-		return nil
+		return r.noteGap(e)
 	}
 	if result.Failure != "" {
 		r.pass.Lost = true

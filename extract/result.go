@@ -65,7 +65,7 @@ type Fault struct {
 // An Origin says where the match that gave a value sat or, if none did, the
 // first match. A pruned parse gives the same Origin as a full one.
 type Origin struct {
-	Matches int // how many elements or JSON values the source matched
+	Matches int // how many elements or JSON values the source matched, other than old prices beside a price
 	Source  int // 0 for the rule's own source, n for its nth fallback, and one more for the listing's value
 
 	// Element is the match's tag with its id and classes, and the attributes

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // maxRaw is the longest text, such as a whole script, that Raw keeps around a capture.
@@ -29,7 +30,7 @@ func (rd *reading) value(f *field, in *scope, v *Value) {
 		}
 		used := rd.read(f, s, found, currency, v)
 		if v.State != Missing || v.Origin.Matches == 0 {
-			v.Origin = s.describe(found.at(used).node, found.len())
+			v.Origin = s.describe(found.at(used).node, f.rivals(found, used))
 			v.Origin.Source = n
 		}
 		if v.State != Missing {
@@ -37,6 +38,19 @@ func (rd *reading) value(f *field, in *scope, v *Value) {
 		}
 	}
 	f.finish(v)
+}
+
+// rivals counts the matches but for the old prices beside the one that was
+// used, so that a sale does not look like a second price taking its place.
+func (f *field) rivals(found matches, used int) int {
+	const nearby = 8 // any further ones are other products'
+	count := found.len()
+	for i := 0; f.Type == Price && !f.List && i < min(found.len(), nearby); i++ {
+		if n := found.at(i).node; i != used && n != nil && (inStruck(n) || vocab.NamesOldPrice(string(appendOutline(nil, n)))) {
+			count--
+		}
+	}
+	return count
 }
 
 // read fills v from the first match, or for a list from all of them, and returns

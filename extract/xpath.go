@@ -23,7 +23,8 @@ type xpathExpr struct {
 
 	union   []*xpathExpr // for a | b
 	nearest *nearestSibling
-	most    int // nodes that are wanted of an expression that is no union; 0 is all
+	subject *xpathExpr // for string(path) and the like: the path, which says where the value sat
+	most    int        // nodes that are wanted of an expression that is no union; 0 is all
 }
 
 // outwards matches a path that finds the nearest node first. From each row of a
@@ -43,13 +44,15 @@ type nearestSibling struct {
 var nearestSiblingPath = regexp.MustCompile(
 	`^(?:\./)?(following|preceding)-sibling::([a-z][a-z0-9]*|\*)((?:\[(?:@|not\(|contains\(|starts-with\()[^][/]*\])*)\[1\]((?:/+[\w@*.:()-]+(?:\[[^][/]*\])*)*)$`)
 
+var ofOnePath = regexp.MustCompile(`^(?:(?:string|normalize-space|number|translate|substring(?:-after|-before)?)\(\s*)+`)
+
 func compileXPath(text string) (*xpathExpr, error) {
 	if _, err := xpath.Compile(text); errors.As(err, new(runtime.Error)) {
 		return nil, fmt.Errorf("XPath %q calls a function with too few arguments; add the missing one", text)
 	} else if err != nil {
 		return nil, fmt.Errorf("XPath %q: %w; check its brackets, quotes and function names", text, err)
 	}
-	parts, balanced := splitUnion(text)
+	parts, balanced := splitAt(text, "|")
 	if !balanced { // the library ignores whatever follows a whole expression
 		return nil, fmt.Errorf("XPath %q has a bracket too many; remove it", text)
 	}
@@ -64,6 +67,11 @@ func compileXPath(text string) (*xpathExpr, error) {
 		}
 		if m[4] != "" {
 			x.nearest.rest = pooled("." + m[4])
+		}
+	}
+	if functions := ofOnePath.FindString(text); functions != "" {
+		if x.subject, _ = compileXPath(firstArgument(text[len(functions):])); x.subject != nil {
+			x.subject.most = 1
 		}
 	}
 	if len(parts) > 1 {
@@ -86,22 +94,27 @@ func pooled(text string) *xpathExpr {
 	return &xpathExpr{pool: &sync.Pool{New: func() any { return xpath.MustCompile(text) }}}
 }
 
-// splitUnion cuts an expression at each | outside brackets and quotes.
-func splitUnion(text string) (parts []string, balanced bool) {
+func firstArgument(arguments string) string {
+	parts, _ := splitAt(arguments, ",)")
+	return parts[0]
+}
+
+// splitAt cuts an expression at each separator outside brackets and quotes.
+func splitAt(text, separators string) (parts []string, balanced bool) {
 	depth, start, quote := 0, 0, rune(0)
 	for i, r := range text {
 		switch {
 		case r == quote:
 			quote = 0
 		case quote != 0:
+		case depth == 0 && strings.ContainsRune(separators, r):
+			parts, start = append(parts, text[start:i]), i+1
 		case r == '"' || r == '\'':
 			quote = r
 		case r == '(' || r == '[':
 			depth++
 		case r == ')' || r == ']':
 			depth--
-		case r == '|' && depth == 0:
-			parts, start = append(parts, text[start:i]), i+1
 		}
 	}
 	return append(parts, text[start:]), depth == 0
@@ -115,6 +128,11 @@ func (x *xpathExpr) evaluate(root *html.Node, isXML bool) (found []match, err er
 		return x.nearest.evaluate(root)
 	case x.union == nil:
 		found, _, err = x.run(root, isXML)
+	}
+	if x.subject != nil && len(found) == 1 && found[0].node == nil {
+		if read, _ := x.subject.evaluate(root, isXML); len(read) > 0 {
+			found[0].node = read[0].node
+		}
 	}
 	for _, side := range x.union {
 		more, err := side.evaluate(root, isXML)

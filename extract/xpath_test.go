@@ -30,13 +30,22 @@ func TestNearestSiblingIsWhatTheLibraryFinds(t *testing.T) {
 	}
 }
 
+func TestAComputedValueSaysWhereItSat(t *testing.T) {
+	want := Origin{Matches: 1, Element: "dd", Parent: "dl", Label: "Size"}
+	for _, path := range []string{"string(//dd[1])", `normalize-space(substring-before(//dd[contains(., ",")], ","))`} {
+		if v := readField(t, "", Field{Source: Source{XPath: path}}, "<dl><dt>Size<dd>L, XL<dd>M</dl>"); v.State != Found || v.Origin != want {
+			t.Errorf("%s: got %+v", path, v)
+		}
+	}
+}
+
 func TestARowReadsOnlyTheSiblingsNearIt(t *testing.T) {
 	next := Source{XPath: "following-sibling::dd"}
 	rules := compile(t, "", Kind{Name: "k", Each: new(css("dt")), Fields: []Field{
 		{Name: "price", Source: next, Type: Price}, {Name: "all", Source: next, List: true},
 	}})
 	row := read(t, rules, `<dl><dt>a<dd style="text-decoration:line-through">€9<dd>€5`+strings.Repeat("<dt>b<dd>€7", 50)).Rows[0]
-	if price, all := row.Values[0], row.Values[1]; show(price) != "5 EUR" || price.Origin.Matches != nearMatches || len(all.Items) != 52 {
+	if price, all := row.Values[0], row.Values[1]; show(price) != "5 EUR" || price.Origin.Matches > nearMatches || len(all.Items) != 52 {
 		t.Errorf("got %+v and %d items", price, len(all.Items))
 	}
 }

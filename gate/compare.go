@@ -88,7 +88,7 @@ func isDemoted(before, now *sight) bool {
 	if isOldPrice(before.markup) {
 		return false
 	}
-	return isOldPrice(now.markup) || now.Matches > before.Matches && hasWord(now.Element, listWords) && !hasWord(before.Element, listWords)
+	return isOldPrice(now.markup) || now.Matches > before.Matches && listWords.AnyIn(now.Element) && !listWords.AnyIn(before.Element)
 }
 
 // moved reports whether a value sits somewhere else, and not just in another

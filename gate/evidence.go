@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // Some streaks halt a run without a control's word: those that no control can
@@ -25,7 +26,7 @@ func (t *trait) firm() bool {
 	case structured:
 		return t.key == uint64(extract.Differs) && s.expected < 0.1
 	case place:
-		return t.discredited && s.unseen && s.expected < 0.1 && !hasWord(r.name, oldPriceWords) && !r.optional() &&
+		return t.discredited && s.unseen && s.expected < 0.1 && !vocab.NamesOldPrice(r.name) && !r.optional() &&
 			r.facets[structured].share(uint64(extract.Agrees)) == 0 && !r.readsOldPrices()
 	}
 	return false

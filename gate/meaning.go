@@ -7,46 +7,25 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // What shops do in normal life, and the words that their markup uses for it.
 // The words only ever decide between two readings of a change that a control
 // or an earlier run has already shown.
 var (
-	saleWords = []string{
-		"sale", "onsale", "special", "now", "ins", "discount", "discounted", "reduced", "promo", "deal", "clearance", "final", "current",
-		"jetzt", "angebot", "aktion", "aktionspreis", "sonderpreis", "reduziert", "rabatt", "solde", "soldes", "promotion", "remise", "maintenant",
-		"oferta", "rebajas", "ahora", "offerta", "sconto", "aanbieding", "actie",
-	}
-	oldPriceWords = []string{
-		"was", "old", "oldprice", "strike", "strikethrough", "struck", "through", "crossed", "compare", "before", "previous", "original", "rrp", "msrp",
-		"uvp", "statt", "alt", "alter", "vorher", "streichpreis", "durchgestrichen", "ancien", "barre", "barré", "antes", "anterior", "tachado", "vecchio", "barrato", "oud", "oude",
-	}
-	listWords  = []string{"regular", "list", "listprice", "retail", "standard", "normal", "base"}
-	partWords  = []string{"vat", "tax", "ex", "excl", "excluding", "net", "netto", "mwst", "ht", "tva", "iva", "btw", "from", "ab", "per", "each", "unit", "save", "saving", "savings", "member", "members", "club", "trade", "month", "monthly", "pay", "payments", "deposit", "used", "shipping", "delivery"}
-	stockWords = []string{"stock", "avail", "invent", "sold", "status"}
+	saleWords = vocab.Of(`sale onsale special now ins discount discounted reduced promo deal clearance final current
+		jetzt angebot aktion aktionspreis sonderpreis reduziert rabatt solde soldes promotion remise maintenant
+		oferta rebajas ahora offerta sconto aanbieding actie`)
+	listWords = vocab.Of("regular list listprice retail standard normal base")
+	partWords = vocab.Of(`vat tax ex excl excluding net netto mwst ht tva iva btw from ab per each unit save saving savings
+		member members club trade month monthly pay payments deposit used shipping delivery`)
+	soldOutWords = vocab.Of("sold soldout out unavailable")
+	stockStems   = []string{"stock", "avail", "invent", "sold", "status"}
 )
 
-// hasWord reports whether text has one of the words, in any of the ways that
-// class names join theirs: price--old, price_old, oldPrice.
-func hasWord(text string, words []string) bool {
-	start, previous := 0, ' '
-	for i, r := range text + " " {
-		if !unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			if slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, text[start:i]) }) {
-				return true
-			}
-			start = i
-		} else if !unicode.IsLetter(previous) {
-			start = i
-		}
-		previous = r
-	}
-	return false
-}
-
 func isOldPrice(m markup) bool {
-	return m.Struck || hasWord(m.Element, oldPriceWords) || hasWord(m.Parent, oldPriceWords) && !hasWord(m.Element, saleWords)
+	return m.Struck || vocab.NamesOldPrice(m.Element) || vocab.NamesOldPrice(m.Parent) && !saleWords.AnyIn(m.Element)
 }
 
 // isReduced reports whether a price shows signs of a sale that it does not
@@ -57,8 +36,8 @@ func (s *sight) isReduced(regular *sight) bool {
 		return false
 	}
 	return strings.Contains(digitsOf(s.Label), strings.TrimRight(digitsOf(regular.Text), "0")) ||
-		slices.ContainsFunc(saleWords, func(word string) bool {
-			return hasWord(signs(s), []string{word}) && !hasWord(signs(regular), []string{word})
+		slices.ContainsFunc(vocab.Words(signs(s)), func(word string) bool {
+			return saleWords[word] && !vocab.Of(signs(regular))[word]
 		})
 }
 
@@ -67,7 +46,7 @@ func (s *sight) isReduced(regular *sight) bool {
 func (r *rule) isPromoted(s, regular *sight) bool {
 	return r.is(extract.Price) && s.Matches == regular.Matches && s.Source == regular.Source && !isOldPrice(s.markup) &&
 		hasClassesOf(s.Element, regular.Element) && hasClassesOf(s.Parent, regular.Parent) && (regular.Label == "" || regular.Label == s.Label) &&
-		r.labelKey("", s.Raw) == r.labelKey("", regular.Raw) && !hasWord(s.Element+" "+s.Parent+" "+s.Label, partWords)
+		r.labelKey("", s.Raw) == r.labelKey("", regular.Raw) && !partWords.AnyIn(s.Element+" "+s.Parent+" "+s.Label)
 }
 
 func hasClassesOf(outline, other string) bool {
@@ -83,7 +62,7 @@ func digitsOf(text string) string {
 func (r *rule) isSaleDetail(before *sight) bool {
 	text := r.name + " " + r.text + " " + before.Element + " " + before.Text
 	return r.optional() && (r.is(extract.Price) || strings.Contains(before.Text+before.Raw, "%") ||
-		hasWord(text, saleWords) || hasWord(text, oldPriceWords))
+		saleWords.AnyIn(text) || vocab.NamesOldPrice(text))
 }
 
 // repriced reports whether a price is in both versions of a row, and differs.
@@ -97,7 +76,7 @@ func (k *kind) repriced(before, now *extract.Row) bool {
 	return false
 }
 
-func isStockName(name string) bool { return containsAny(strings.ToLower(name), stockWords) }
+func isStockName(name string) bool { return containsAny(strings.ToLower(name), stockStems) }
 
 func stockColumns(table *extract.Table) []int {
 	var columns []int
@@ -158,7 +137,7 @@ func (k *kind) saysSoldOut(row *extract.Row, i int) bool {
 		return ok && !inStock
 	case len(v.Raw) > len("false") && len(column.Map) == 0:
 		return v.Text == "false" // a stock phrase, whatever the field is called
-	case hasWord(column.Name, []string{"sold", "soldout", "out", "unavailable"}):
+	case soldOutWords.AnyIn(column.Name):
 		return v.Text == "true"
 	}
 	return v.Text == "false" && isStockName(column.Name)

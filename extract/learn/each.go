@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/dom"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // A RowsExample is the rows that one page gave some time ago.
@@ -272,7 +273,7 @@ func tellingParts(p *Page, n *html.Node) []string {
 }
 
 // itemWords are what sites call the items of a listing.
-var itemWords = vocabularyOf("item card product result entry listing tile post job")
+var itemWords = vocab.Of("item card product result entry listing tile post job")
 
 // judgeRows compares the regions that a rule gave with the known rows, and
 // counts the known values that they hold.

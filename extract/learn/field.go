@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // An Example is the value that one region should give.
@@ -54,7 +55,7 @@ func (l Learner) search(t FieldTask) *search {
 			s.pages = append(s.pages, e.Region.page)
 		}
 	}
-	for _, word := range words(t.Field.CSS + " " + t.Field.JSON + " " + t.Field.Attr) {
+	for _, word := range vocab.Words(t.Field.CSS + " " + t.Field.JSON + " " + t.Field.Attr) {
 		// What the present rule calls the value counts as its name, even if that is "shipping".
 		s.hints[word] = s.hints[word] || elsewhere[word] || variants[word]
 	}
@@ -146,7 +147,7 @@ func (s *search) places(e Example, item string) []spot {
 	own := e.Old && s.numeric() && (e.Before == nil || !s.onlyAmongOthers(*e.Before, item))
 	mayBeFormer := s.mayBeFormer(e)
 	foreign := func(at spot) bool {
-		return !mayBeFormer && s.former(e.Region, at) || own && otherThings.marks(at.node, e.Region.node, s.hints)
+		return !mayBeFormer && s.former(e.Region, at) || own && marks(otherThings, at.node, e.Region.node, s.hints)
 	}
 	whole := s.find(e.Region, item)
 	spots := slices.DeleteFunc(slices.Clone(whole), foreign)
@@ -173,7 +174,7 @@ func (s *search) places(e Example, item string) []spot {
 
 func (s *search) onlyAmongOthers(r Region, item string) bool {
 	spots := innermost(s.find(r, item))
-	return len(spots) > 0 && !slices.ContainsFunc(spots, func(at spot) bool { return !otherThings.marks(at.node, r.node, s.hints) })
+	return len(spots) > 0 && !slices.ContainsFunc(spots, func(at spot) bool { return !marks(otherThings, at.node, r.node, s.hints) })
 }
 
 // draw gives the sturdiest candidates that are right on one example.

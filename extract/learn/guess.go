@@ -7,6 +7,7 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // Locale gives the locale in which to read some pages: the language that they
@@ -43,10 +44,10 @@ func Locale(pages []*Page) string {
 }
 
 var (
-	identifiers = vocabularyOf("id sku upc ean gtin isbn asin mpn uuid")
-	codes       = vocabularyOf("code ref reference phone tel zip postcode version model title name")
-	counts      = vocabularyOf("count quantity qty stock year pages reviews views votes comments points number total rank")
-	answers     = vocabularyOf("is has stock available availability")
+	identifiers = vocab.Of("id sku upc ean gtin isbn asin mpn uuid")
+	codes       = vocab.Of("code ref reference phone tel zip postcode version model title name")
+	counts      = vocab.Of("count quantity qty stock year pages reviews views votes comments points number total rank")
+	answers     = vocab.Of("is has stock available availability")
 
 	justNumber = regexp.MustCompile(`^-?(0([.,]\d+)?|[1-9][\d.,' ]{0,14})$`)
 	likeDate   = regexp.MustCompile(`(^|\D)(19|20)\d\d(\D|$)|^\d\d?[./-]\d\d?[./-]\d\d$| ago$`)
@@ -55,8 +56,8 @@ var (
 
 // Identifies reports whether a field's name says that it identifies its row, as sku does.
 func Identifies(name string) bool {
-	all := words(name)
-	return identifiers.anyIn(name) && !slices.ContainsFunc(all, func(word string) bool {
+	all := vocab.Words(name)
+	return identifiers.AnyIn(name) && !slices.ContainsFunc(all, func(word string) bool {
 		return !identifiers[word] && !hasDigit(word) && word != "product" && word != "item"
 	})
 }
@@ -72,14 +73,14 @@ func Types(name, text string) []extract.Type {
 	switch {
 	case !strings.Contains(text, " ") && (strings.HasPrefix(text, "/") || strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")):
 		types = append(types, extract.URL)
-	case identifiers.anyIn(name) || codes.anyIn(name):
-	case isPrice(text) || hintsFor("price").anyIn(name) && hasDigit(text):
+	case identifiers.AnyIn(name) || codes.AnyIn(name):
+	case isPrice(text) || hintsFor("price").AnyIn(name) && hasDigit(text):
 		types = append(types, extract.Price)
-	case number && counts.anyIn(name):
+	case number && counts.AnyIn(name):
 		types = append(types, extract.Int, extract.Number)
-	case notBool == nil && (answers.anyIn(name) || text == "true" || text == "false"):
+	case notBool == nil && (answers.AnyIn(name) || text == "true" || text == "false"):
 		types = append(types, extract.Bool)
-	case len(text) <= 40 && len(words(text)) >= 3 && likeDate.MatchString(text):
+	case len(text) <= 40 && len(vocab.Words(text)) >= 3 && likeDate.MatchString(text):
 		if withTime.MatchString(text) {
 			types = append(types, extract.DateTime)
 		}

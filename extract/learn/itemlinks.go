@@ -18,7 +18,7 @@ func mainLinks(items []Region) []string {
 	for i, item := range items {
 		for _, at := range item.links() {
 			if at.attr != "href" && !at.visible(item.page) || hostOf(at.url) != hostOf(identity(item.page.URL)) ||
-				at.url == identity(item.page.URL) || isJSON(at.node) && hintsFor("image").anyIn(at.node.Data) {
+				at.url == identity(item.page.URL) || isJSON(at.node) && hintsFor("image").AnyIn(at.node.Data) {
 				continue
 			}
 			name := ""
@@ -31,7 +31,7 @@ func mainLinks(items []Region) []string {
 			if p := places[name]; p.urls[i] == "" {
 				p.urls[i] = item.page.resolve(at.text)
 				p.weight += min(len(item.page.text(at.node)), 40)
-				if isHeading(at.node.Parent) || hintsFor("title").anyIn(names(at.node)) {
+				if isHeading(at.node.Parent) || hintsFor("title").AnyIn(names(at.node)) {
 					p.weight += 40
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // A Listing is a page's repeated items.
@@ -149,12 +150,12 @@ func (p *Page) alike(nodes []*html.Node) []*html.Node {
 	return members
 }
 
-var advertising = vocabularyOf("ad ads advert advertisement banner")
+var advertising = vocab.Of("ad ads advert advertisement banner")
 
 // betweenItems reports whether n is an advertisement or a table's row of headings.
 func betweenItems(n *html.Node) bool {
 	if n.Data != "tr" {
-		return !isJSON(n) && advertising.anyIn(names(n))
+		return !isJSON(n) && advertising.AnyIn(names(n))
 	}
 	for cell := range n.ChildNodes() {
 		if cell.Data == "td" {
@@ -231,7 +232,7 @@ func isLabelled(p *Page, n *html.Node, values []spot) bool {
 }
 
 // navigation are the names of the parts of a page that every page has.
-var navigation = vocabularyOf("nav navbar navigation menu submenu breadcrumb breadcrumbs pagination pager filter filters facets masthead navheader navfooter")
+var navigation = vocab.Of("nav navbar navigation menu submenu breadcrumb breadcrumbs pagination pager filter filters facets masthead navheader navfooter")
 
 // chrome reports whether n is in a site's navigation or an aside.
 func (p *Page) chrome(n *html.Node) bool {
@@ -241,7 +242,7 @@ func (p *Page) chrome(n *html.Node) bool {
 	is, known := p.chromes[n]
 	if !known {
 		is = n.Data == "nav" || n.Data == "header" && n.Parent != nil && n.Parent.Data == "body" || attr(n, "role") == "navigation" ||
-			navigation.anyIn(names(n)) && !describesLayout(n) || aside(n, n.Parent, nil) || p.chrome(n.Parent)
+			navigation.AnyIn(names(n)) && !describesLayout(n) || aside(n, n.Parent, nil) || p.chrome(n.Parent)
 		p.chromes[n] = is
 	}
 	return is
@@ -329,7 +330,7 @@ func isMain(p *Page, members []*html.Node) bool {
 			continue
 		}
 		outside += len(s.text)
-		priced = priced || isPrice(s.text) && p.heading != "" && hintsFor("price").anyIn(names(s.node)+" "+names(s.node.Parent))
+		priced = priced || isPrice(s.text) && p.heading != "" && hintsFor("price").AnyIn(names(s.node)+" "+names(s.node.Parent))
 	}
 	// A heading with a price of its own is a product, whatever is shown beside it.
 	return inside*2 >= outside && (!priced || inside >= 4*outside)

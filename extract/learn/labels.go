@@ -6,10 +6,12 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // priceParts are the names of the pieces in which a price is set, none of which is a value.
-var priceParts = vocabularyOf("whole fraction cents decimals symbol")
+var priceParts = vocab.Of("whole fraction cents decimals symbol")
 
 // nameOf gives the name of the value at a spot, or "", and the spot with any label cut off.
 func (m *namer) nameOf(at spot) (spot, string) {
@@ -48,20 +50,20 @@ func (m *namer) nameOf(at spot) (spot, string) {
 	// A wrapper of several values is not one, but running text may have links and emphasis in it.
 	values := Region{page: m.page, node: n}.values()
 	name := cmp.Or(attr(n, "itemprop"), m.page.mainClass(n))
-	describes := hintsFor("description").anyIn(name + " " + attr(n, "id"))
+	describes := hintsFor("description").AnyIn(name + " " + attr(n, "id"))
 	switch {
 	case (len(values) > 1 || values[0].text != at.text) && !describes && !isPrice(at.text):
 		return at, ""
-	case isPrice(at.text) && !formerly.anyIn(names(n)) && !otherThings.anyIn(name):
+	case isPrice(at.text) && !vocab.NamesOldPrice(names(n)) && !otherThings.AnyIn(name):
 		return at, unlabelledPrice
 	case n.Data == "time" && name == "":
 		return at, "date"
-	case n.Data == "p" && name == "" && len(at.text) > 80 && vocabularyOf("description").anyIn(m.page.text(previousElement(n))):
+	case n.Data == "p" && name == "" && len(at.text) > 80 && vocab.Of("description").AnyIn(m.page.text(previousElement(n))):
 		return at, "description"
-	case priceParts.anyIn(name), isHeading(n) || isHeading(values[0].node) && !m.isItem():
+	case priceParts.AnyIn(name), isHeading(n) || isHeading(values[0].node) && !m.isItem():
 		return at, ""
 	}
-	if formerly.anyIn(names(n)) && isPrice(at.text) {
+	if vocab.NamesOldPrice(names(n)) && isPrice(at.text) {
 		return at, "former price"
 	}
 	if classes := strings.Fields(attr(n, "class")); len(classes) > 1 && attr(n, "itemprop") == "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // A LinkExample is the links that one page should give.
@@ -63,7 +64,7 @@ func (r Region) links() []link {
 type linkSearch struct {
 	learner Learner
 	LinkTask
-	hints  vocabulary
+	hints  vocab.Set
 	shapes map[string]bool // of all known URLs
 	single bool            // each page has one link at most, as to its next page
 	pages  []*Page
@@ -78,7 +79,7 @@ type linkFacts struct {
 }
 
 func (l Learner) linkSearch(t LinkTask) *linkSearch {
-	s := &linkSearch{learner: l, LinkTask: t, shapes: map[string]bool{}, hints: vocabularyOf(t.Link.To), single: true}
+	s := &linkSearch{learner: l, LinkTask: t, shapes: map[string]bool{}, hints: vocab.Of(t.Link.To), single: true}
 	for _, e := range t.Examples {
 		facts := linkFacts{setOf(e.Want), linkSet{}, linkSet{}}
 		s.single = s.single && len(facts.want) <= 1
@@ -189,7 +190,7 @@ func (s *linkSearch) draw(p *Page, at link, many bool, drawn *pool) {
 	}
 	if label := m.labelText(p.text(at.node)); !many && label != "" {
 		cost := costMetadata
-		if onward.anyIn(label) {
+		if onward.AnyIn(label) {
 			cost = costLabel + 4
 		}
 		add(extract.Source{CSS: `a:matches(^\s*` + regexp.QuoteMeta(p.text(at.node)) + `\s*$)`}, cost) // :contains would take "The Next Day" too

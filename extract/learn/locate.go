@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // probeKind names the kind under which candidates are run.
@@ -20,7 +21,7 @@ const maxTyped = 80
 // A finder finds where one field's values are on a page.
 type finder struct {
 	field   extract.Field
-	hints   vocabulary
+	hints   vocab.Set
 	rules   *extract.Rules // the field with its capture, and without
 	indexes map[indexKey]map[string][]int
 }

@@ -9,23 +9,8 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
-
-// A vocabulary is a set of lower-case words.
-type vocabulary map[string]bool
-
-func vocabularyOf(text string) vocabulary {
-	v := vocabulary{}
-	for _, word := range words(text) {
-		v[word] = true
-	}
-	return v
-}
-
-// anyIn reports whether text has one of the words.
-func (v vocabulary) anyIn(text string) bool {
-	return slices.ContainsFunc(words(text), func(word string) bool { return v[word] })
-}
 
 const otherWords = `related recommended recommendation recommendations similar upsell upsells crosssell
 	also recently viewed suggested suggestions sponsored advert ads minicart
@@ -33,7 +18,7 @@ const otherWords = `related recommended recommendation recommendations similar u
 
 var (
 	// looks are the words of class names that say how a thing looks, not what it is.
-	looks = vocabularyOf(`col cols row container wrap wrapper inner outer grid flex block inline clearfix clear
+	looks = vocab.Of(`col cols row container wrap wrapper inner outer grid flex block inline clearfix clear
 		left right center centered top bottom middle pull push float span offset column columns
 		xs sm md lg xl xxl small medium large big mobile desktop tablet full half wide narrow fluid
 		m mt mb ml mr mx my p pt pb pl pr px py w h d u is has js no not gap space pad padding margin
@@ -43,51 +28,28 @@ var (
 		relative absolute fixed sticky justify items align auto max min btn button icon fa base prose`)
 
 	// otherThings are the words that mark a part of a page as being about other things than its subject.
-	otherThings = vocabularyOf(otherWords)
+	otherThings = vocab.Of(otherWords)
 
 	// elsewhere adds the parts that mostly are, though a redesign may move the subject's price there.
-	elsewhere = vocabularyOf(otherWords + " popular trending promo sidebar footer basket comments")
-
-	// formerly are the words that mark a price as not the one to pay.
-	formerly = vocabularyOf(`was old before original previous former compare strike strikethrough struck crossed through
-		lowest rrp msrp uvp statt avant antes`)
+	elsewhere = vocab.Of(otherWords + " popular trending promo sidebar footer basket comments")
 
 	// variants are the words that make a value a near relative of another: a date modified, a price without tax.
-	variants = vocabularyOf("modified updated min max low high list regular unit member excl net total")
+	variants = vocab.Of("modified updated min max low high list regular unit member excl net total")
 
 	// kin are groups of words that sites use for one thing.
-	kin = []vocabulary{
-		vocabularyOf("title headline hed heading name"),
-		vocabularyOf("author byline writer creator"),
-		vocabularyOf("description summary intro abstract dek subtitle standfirst about"),
-		vocabularyOf("price amount cost preis prix precio prezzo prijs pris cena"),
-		vocabularyOf("date published time datetime"),
-		vocabularyOf("stock availability available"),
-		vocabularyOf("rating stars score"),
-		vocabularyOf("image img photo picture thumbnail"),
+	kin = []vocab.Set{
+		vocab.Of("title headline hed heading name"),
+		vocab.Of("author byline writer creator"),
+		vocab.Of("description summary intro abstract dek subtitle standfirst about"),
+		vocab.Of("price amount cost preis prix precio prezzo prijs pris cena"),
+		vocab.Of("date published time datetime"),
+		vocab.Of("stock availability available"),
+		vocab.Of("rating stars score"),
+		vocab.Of("image img photo picture thumbnail"),
 	}
 )
 
-// words splits a name or a text into lower-case words: "offerPrice_old" is offer, price and old.
-func words(text string) []string {
-	var all []string
-	start, last := -1, rune(0)
-	for i, r := range text + " " {
-		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
-		turns := unicode.IsLower(last) && unicode.IsUpper(r) || unicode.IsDigit(last) != unicode.IsDigit(r)
-		if start >= 0 && (!inWord || turns) {
-			all = append(all, strings.ToLower(text[start:i]))
-			start = -1
-		}
-		if inWord && start < 0 {
-			start = i
-		}
-		last = r
-	}
-	return all
-}
-
-func letters(text string) string { return strings.Join(words(text), "") }
+func letters(text string) string { return strings.Join(vocab.Words(text), "") }
 
 // textKey is equal for texts that differ only as typesetting makes them: in
 // spacing, letter case and the shape of quotes and dashes.
@@ -125,7 +87,7 @@ func isSeparator(r rune) bool { return r == '-' || r == '_' || r == ':' }
 
 // random reports whether one part of a name looks like a hash or a serial number.
 func random(part string) bool {
-	pieces := words(part)
+	pieces := vocab.Words(part)
 	digits, short := 0, 0
 	for _, piece := range pieces {
 		switch {
@@ -164,7 +126,7 @@ func presentational(class string) bool {
 	if strings.ContainsAny(class, ":/[.!") {
 		return true
 	}
-	all := words(class)
+	all := vocab.Words(class)
 	if len(all) > 1 && slices.Contains([]string{"text", "bg", "font", "col", "border", "is", "has"}, all[0]) {
 		return true
 	}
@@ -190,14 +152,14 @@ func names(n *html.Node) string {
 
 // aside reports whether n is in a part of top that is about other things than
 // the page's subject. A word among hints is the subject.
-func aside(n, top *html.Node, hints vocabulary) bool { return elsewhere.marks(n, top, hints) }
+func aside(n, top *html.Node, hints vocab.Set) bool { return marks(elsewhere, n, top, hints) }
 
 // marks reports whether n is in a part of top that is named by one of the words, or headed as a list of other items.
-func (v vocabulary) marks(n, top *html.Node, hints vocabulary) bool {
+func marks(v vocab.Set, n, top *html.Node, hints vocab.Set) bool {
 	marked := func(w string) bool { return v[w] && !hints[w] }
 	for ; n != nil && n != top && n.Data != "body" && n.Data != "main"; n = n.Parent {
 		if v["footer"] && (n.Data == "aside" || n.Data == "footer") ||
-			(slices.ContainsFunc(words(names(n)), marked) || slices.ContainsFunc(words(othersHeading(n)), marked)) && !describesLayout(n) {
+			(slices.ContainsFunc(vocab.Words(names(n)), marked) || slices.ContainsFunc(vocab.Words(othersHeading(n)), marked)) && !describesLayout(n) {
 			return true
 		}
 	}
@@ -223,7 +185,7 @@ func othersHeading(n *html.Node) string {
 // describesLayout reports whether n wraps the page's content, so that a name
 // such as "has-sidebar" says what is around that, not what n is.
 func describesLayout(n *html.Node) bool {
-	if slices.ContainsFunc(words(names(n)), func(w string) bool { return w == "has" || w == "with" || w == "no" || w == "layout" }) {
+	if slices.ContainsFunc(vocab.Words(names(n)), func(w string) bool { return w == "has" || w == "with" || w == "no" || w == "layout" }) {
 		return true
 	}
 	seen := 0
@@ -236,10 +198,10 @@ func describesLayout(n *html.Node) bool {
 }
 
 // hintsFor gives the words that a rule for the named field is likely to hold.
-func hintsFor(name string) vocabulary {
-	hints := vocabularyOf(name)
+func hintsFor(name string) vocab.Set {
+	hints := vocab.Of(name)
 	for _, group := range kin {
-		if group.anyIn(name) {
+		if group.AnyIn(name) {
 			for word := range group {
 				hints[word] = true
 			}

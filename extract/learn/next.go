@@ -10,10 +10,11 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // onward are the words of a link to the next page, in the web's most common languages.
-var onward = vocabularyOf(`next older forward weiter nächste naechste suivant suivante siguiente próxima próximo seguinte
+var onward = vocab.Of(`next older forward weiter nächste naechste suivant suivante siguiente próxima próximo seguinte
 	successiva successivo avanti volgende nästa neste næste seuraava następna dalej další sonraki далее следующая вперед вперёд
 	次へ 次のページ 下一页 下一頁 다음 التالي`)
 
@@ -41,7 +42,7 @@ func NextLink(p *Page) string {
 func MorePages(p *Page) (rule extract.Link, found bool) {
 	_, number := pageNumber(p.URL)
 	for _, at := range p.spots {
-		says := onward.anyIn(at.node.Data) || slices.Contains(words(at.node.Data), "more")
+		says := onward.AnyIn(at.node.Data) || slices.Contains(vocab.Words(at.node.Data), "more")
 		if p.IsJSON() && says && (at.text == "true" || at.text == strconv.Itoa(number+1)) {
 			return extract.Link{Source: extract.Source{JSON: jsonPaths(p.root, at.node, false)[0].css}, Param: "page", Step: 1}, true
 		}
@@ -73,7 +74,7 @@ func onwardScore(p *Page, at link) int {
 	n := at.node
 	text := p.text(n)
 	if isJSON(n) {
-		if onward.anyIn(n.Data) || onward.anyIn(n.Parent.Data) {
+		if onward.AnyIn(n.Data) || onward.AnyIn(n.Parent.Data) {
 			return 1
 		}
 		return 0
@@ -84,9 +85,9 @@ func onwardScore(p *Page, at link) int {
 		weight int
 	}{
 		{slices.Contains(strings.Fields(strings.ToLower(attr(n, "rel"))), "next"), 8},
-		{len(words(text)) <= 2 && onward.anyIn(text), 4},
-		{onward.anyIn(names(n)) || onlyLink(n) && onward.anyIn(names(n.Parent)), 4},
-		{len(words(label(n))) <= 4 && onward.anyIn(label(n)), 3},
+		{len(vocab.Words(text)) <= 2 && onward.AnyIn(text), 4},
+		{onward.AnyIn(names(n)) || onlyLink(n) && onward.AnyIn(names(n.Parent)), 4},
+		{len(vocab.Words(label(n))) <= 4 && onward.AnyIn(label(n)), 3},
 		{slices.Contains([]string{"›", ">", "→", "❯"}, text), 2},
 		{text == "»", 1}, // which as often leads to the last page
 		{currentBefore(p, n) != nil, 3},
@@ -117,7 +118,7 @@ func currentBefore(p *Page, n *html.Node) *html.Node {
 	}
 	links := Region{page: p, node: before}.links()
 	if len(links) == 0 || links[0].url == identity(p.URL) || attr(before, "aria-current") != "" ||
-		vocabularyOf("current active selected").anyIn(names(before)) {
+		vocab.Of("current active selected").AnyIn(names(before)) {
 		return before
 	}
 	return nil

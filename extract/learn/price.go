@@ -9,12 +9,13 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // former reports whether the price at a spot is shown as the one that no longer
 // applies: struck through, named so, or beside a lower one.
 func (f *finder) former(r Region, s spot) bool {
-	if !f.numeric() || formerly.anyIn(f.field.Name) {
+	if !f.numeric() || vocab.NamesOldPrice(f.field.Name) {
 		return false
 	}
 	// The element that says so may wrap the value, or be wrapped with it.
@@ -31,7 +32,7 @@ func (f *finder) former(r Region, s spot) bool {
 	}
 	for depth := 0; n != nil && n != r.node; n, depth = n.Parent, depth+1 {
 		alone := depth == 0 || len(r.page.text(n)) <= len(s.text)+24 && countNumbers(r.page.text(n)) <= countNumbers(s.text)
-		if !isJSON(n) && clean.Struck(n) || alone && (formerly.anyIn(names(n)) || formerly.anyIn(r.page.text(n))) {
+		if !isJSON(n) && clean.Struck(n) || alone && (vocab.NamesOldPrice(names(n)) || vocab.NamesOldPrice(r.page.text(n))) {
 			return true
 		}
 		if alone && f.besideLower(r.page, n, s.text) {
@@ -51,7 +52,7 @@ func formerMarks(pages []*Page) []string {
 				continue
 			}
 			for class := range strings.FieldsSeq(attr(s.node, "class")) {
-				if !formerly.anyIn(class) || !plainName.MatchString(class) {
+				if !vocab.NamesOldPrice(class) || !plainName.MatchString(class) {
 					continue
 				}
 				mark := "." + class
@@ -69,7 +70,7 @@ func formerMarks(pages []*Page) []string {
 
 // readFromFormer reports whether a value came from an element that is struck through or named as the former price.
 func readFromFormer(v *extract.Value) bool {
-	return v.Origin.Struck || formerly.anyIn(v.Origin.Element+" "+v.Origin.Parent)
+	return v.Origin.Struck || vocab.NamesOldPrice(v.Origin.Element+" "+v.Origin.Parent)
 }
 
 // wrapped gives the child that holds all of n's text, if there is one.
@@ -105,7 +106,7 @@ func wordsAround(n *html.Node) string {
 
 // untaxed reports whether n is named as a price without tax, or as the tax.
 func untaxed(n *html.Node) bool {
-	named := vocabularyOf(names(n))
+	named := vocab.Of(names(n))
 	return named["ex"] || named["excl"] || named["excluding"] || named["net"] || named["tax"] && !named["incl"] && !named["including"] && !named["inc"]
 }
 
@@ -121,7 +122,7 @@ func (f *finder) besideLower(p *Page, n *html.Node, text string) bool {
 	}
 	for _, beside := range []*html.Node{previousElement(n), nextElement(n)} {
 		text := p.text(beside)
-		if text == "" || len(slices.DeleteFunc(words(text), hasDigit)) > 1 || elsewhere.anyIn(names(beside)+" "+text+" "+wordsAround(beside)) || untaxed(beside) {
+		if text == "" || len(slices.DeleteFunc(vocab.Words(text), hasDigit)) > 1 || elsewhere.AnyIn(names(beside)+" "+text+" "+wordsAround(beside)) || untaxed(beside) {
 			continue
 		}
 		if theirs, its, ok := anyPrice(text); ok && its == currency && theirs < ours && 2*theirs >= ours {

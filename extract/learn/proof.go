@@ -200,7 +200,7 @@ func (s *search) proven(c *Candidate) bool {
 	case !slices.ContainsFunc(s.Examples, func(e Example) bool { return s.telling(&e.Want) }):
 		// A yes or no is right half of the time by chance, and a constant as often as its value is common.
 		return others*4 <= e.Right && e.distinct >= min(2, s.distinctKnown())
-	case e.distinct >= 3 && e.Gone == 0 && !variants.anyIn(Describe(c.Source)):
+	case e.distinct >= 3 && e.Gone == 0 && !variants.AnyIn(Describe(c.Source)):
 		return others <= 5*e.Right // three values are no chance, and a sale may change most of the rest
 	case e.distinct >= 3:
 		return others <= 2*e.Right
@@ -221,7 +221,7 @@ func (s *search) distinctKnown() int {
 // doubt says why the best candidate may be right only by chance, or gives "".
 // One number can be on a page for other reasons: a related product may cost the same.
 func (s *search) doubt(c *Candidate) string {
-	named := s.hints.anyIn(Describe(c.Source))
+	named := s.hints.AnyIn(Describe(c.Source))
 	for i, e := range s.Examples {
 		if c.Evidence.distinct > 1 || !e.Old || e.Want.Null() || s.telling(&e.Want) && !s.numeric() {
 			continue

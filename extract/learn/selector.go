@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // What each way of naming an element costs: the lower, the sturdier.
@@ -47,7 +49,7 @@ type selector struct {
 // A namer writes selectors for the elements of one region.
 type namer struct {
 	Region
-	hints    vocabulary
+	hints    vocab.Set
 	oldLabel string // the label that the value had before
 }
 
@@ -98,7 +100,7 @@ func (m *namer) steps(n *html.Node) []selector {
 			if s := stem(class); s != "" {
 				add("[class*="+quoteCSS(s)+"]", s, costStem)
 			}
-		case presentational(class) && !m.hints.anyIn(class):
+		case presentational(class) && !m.hints.AnyIn(class):
 			cost = costLooks
 		case hasDigit(class):
 			cost = costStem + 4
@@ -119,13 +121,13 @@ func (m *namer) steps(n *html.Node) []selector {
 // bonus is what a name's likeness to the field's takes off its cost.
 func (m *namer) bonus(name string) int {
 	shared := 0
-	for word := range vocabularyOf(name) {
+	for word := range vocab.Of(name) {
 		if m.hints[word] {
 			shared++
 		}
 	}
 	switch {
-	case slices.ContainsFunc(words(name), func(word string) bool { return variants[word] && !m.hints[word] }):
+	case slices.ContainsFunc(vocab.Words(name), func(word string) bool { return variants[word] && !m.hints[word] }):
 		return -hintBonus / 2
 	case shared == 0:
 		return 0
@@ -172,7 +174,7 @@ func (m *namer) label(n *html.Node) (string, int) {
 	cost := costLooks + 10 // it may well be another value
 	switch {
 	case n.Data == "th" || n.Data == "dt" || n.Data == "label" || strings.HasSuffix(text, ":") ||
-		!m.isItem() && isFirstOfTwoCells(n) || slices.Contains(words(names(n)), "label") || m.hints[strings.ToLower(label)]:
+		!m.isItem() && isFirstOfTwoCells(n) || slices.Contains(vocab.Words(names(n)), "label") || m.hints[strings.ToLower(label)]:
 		cost = costLabel
 	case slices.Contains([]string{"b", "strong", "td", "h2", "h3", "h4", "h5"}, n.Data):
 		cost = costMetadata + 2

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/gatecrawl/gatecrawl/extract"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // What reading from something other than an element's text costs.
@@ -77,7 +78,7 @@ func (m *namer) attrCost(s spot) int {
 		return costMetadata - costRole
 	case s.attr == "":
 		return 0
-	case slices.Contains([]string{"class", "href", "src", "datetime", "content", "value"}, s.attr), m.hints.anyIn(s.attr):
+	case slices.Contains([]string{"class", "href", "src", "datetime", "content", "value"}, s.attr), m.hints.AnyIn(s.attr):
 		return costValueAttr
 	}
 	return costOtherAttr
@@ -103,7 +104,7 @@ func placeCost(s spot) int {
 
 // innerLabel gives the label with which a text starts, as in "ISBN: 978…", if it is no part of the value.
 func (m *namer) innerLabel(s spot) string {
-	if label, _, found := strings.Cut(s.text, ":"); found && s.attr == "" && (s.capture != "" || m.hints.anyIn(label)) {
+	if label, _, found := strings.Cut(s.text, ":"); found && s.attr == "" && (s.capture != "" || m.hints.AnyIn(label)) {
 		return m.labelText(label)
 	}
 	return ""
@@ -161,9 +162,9 @@ func elementBeforeText(s spot) *html.Node {
 
 // echo says how much of a value a source has in it. A rule that holds the
 // whole value finds only that value, and is never proposed.
-func echo(source extract.Source, value string, hints vocabulary) (whole, part bool) {
-	rule := words(source.CSS + " " + source.XPath + " " + source.JSON + " " + source.Capture)
-	said := words(value)
+func echo(source extract.Source, value string, hints vocab.Set) (whole, part bool) {
+	rule := vocab.Words(source.CSS + " " + source.XPath + " " + source.JSON + " " + source.Capture)
+	said := vocab.Words(value)
 	if len(said) == 0 || len(said) > 12 {
 		return false, false
 	}

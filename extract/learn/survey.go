@@ -9,6 +9,7 @@ import (
 
 	"github.com/gatecrawl/gatecrawl/extract"
 	"github.com/gatecrawl/gatecrawl/extract/clean"
+	"github.com/gatecrawl/gatecrawl/extract/vocab"
 )
 
 // A Sighting is a value that a region gives a name to.
@@ -109,7 +110,7 @@ const unlabelledPrice = "$"
 func ownPrice(r Region, prices []spot, found []Sighting) (spot, bool) {
 	f := &finder{field: extract.Field{Type: extract.Price}}
 	prices = slices.DeleteFunc(prices, func(at spot) bool {
-		return f.former(r, at) || otherThings.marks(at.node, r.node, nil) || untaxed(at.node)
+		return f.former(r, at) || marks(otherThings, at.node, r.node, nil) || untaxed(at.node)
 	})
 	if len(prices) == 0 {
 		return spot{}, false
@@ -118,7 +119,7 @@ func ownPrice(r Region, prices []spot, found []Sighting) (spot, bool) {
 		return r.isItem() || len(found) == 0 || r.page.extent[found[0].at.node][0] < r.page.extent[at.node][0]
 	}))]
 	// Its wrapper also holds the price when a sale adds the former one.
-	for best.node.Parent != r.node && hintsFor("price").anyIn(names(best.node.Parent)) &&
+	for best.node.Parent != r.node && hintsFor("price").AnyIn(names(best.node.Parent)) &&
 		clean.PriceText(best.node.Parent) == clean.PriceText(best.node) {
 		best.node = best.node.Parent
 	}
@@ -161,7 +162,7 @@ func titleOf(r Region) (spot, bool) {
 		case at.attr != "" || at.own > 0 || isJSON(n) || !r.isItem() && r.page.chrome(n):
 		case isHeading(n) && (r.isItem() || !linksHome(r.page, n)):
 			rank = 10 - int(n.Data[1]-'0')
-		case r.isItem() && hintsFor("title").anyIn(r.page.mainClass(n)):
+		case r.isItem() && hintsFor("title").AnyIn(r.page.mainClass(n)):
 			rank = 3
 		case r.isItem() && n.Data == "a" && len(at.text) > 3 && !strings.HasPrefix(at.text, "(") && strings.HasPrefix(r.page.text(r.node), at.text), n.Data == "title":
 			rank = 2
@@ -184,7 +185,7 @@ func titleOf(r Region) (spot, bool) {
 
 // linksHome reports whether a heading is the site's logo.
 func linksHome(p *Page, n *html.Node) bool {
-	return slices.Contains(words(names(n)), "logo") || slices.ContainsFunc(Region{page: p, node: n}.links(), func(at link) bool {
+	return slices.Contains(vocab.Words(names(n)), "logo") || slices.ContainsFunc(Region{page: p, node: n}.links(), func(at link) bool {
 		return at.attr == "href" && at.url == identity(p.resolve("/"))
 	})
 }
@@ -211,7 +212,7 @@ func otherItems(r Region) map[*html.Node]bool {
 
 // fieldName writes a name as a field's, or gives "".
 func fieldName(name string) string {
-	all := words(name)
+	all := vocab.Words(name)
 	if len(all) == 0 || len(all) > 5 || hasDigit(all[0]) {
 		return ""
 	}
