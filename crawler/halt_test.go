@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/gatecrawl/gatecrawl/gate"
 	"github.com/gatecrawl/gatecrawl/internal/demo"
@@ -49,13 +49,16 @@ func TestAPlausibleWrongValueIsNeverWritten(t *testing.T) {
 }
 
 func TestARunKilledBeforeAChangeStillKnowsTheSite(t *testing.T) {
-	r, shop := shopRig(t, 1000)
+	r, shop := shopRig(t, 300)
+	ctx, stop := context.WithCancel(t.Context())
+	var served atomic.Int64
 	r.serve(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		time.Sleep(2 * time.Millisecond) // so that the run has several commits
+		if served.Add(1) > 200 {
+			<-ctx.Done()
+		}
 		shop.ServeHTTP(w, request)
 	}))
 	// Rows come right after their commit, when a copy of the folder is what a kill would leave.
-	ctx, stop := context.WithCancel(t.Context())
 	killed, rows := t.TempDir(), 0
 	r.options.OnRow = func(Row) {
 		if rows++; rows == 50 {
