@@ -87,14 +87,16 @@ func TestAThrottledNextPageHalts(t *testing.T) {
 func TestAFailedStartPageWithLinksHalts(t *testing.T) {
 	const site = "start: [$URL/a, $URL/b]\npages: {list: {follow: [{css: a, to: item}]}, item: {fields: {title: h1}}}"
 	pages := fixedPages{"/a": `<a href="/1">x</a>`, "/b": `<a href="/2">x</a>`, "/1": "<h1>One</h1>", "/2": "<h1>Two</h1>"}
-	r := newRig(t, site, failing(pages, "/b", http.StatusInternalServerError))
-	if halt := r.run(Halted).Halt; halt.Reason != gate.ReasonDown {
-		t.Errorf("got %+v", halt)
+	for status, reason := range map[int]gate.Reason{http.StatusInternalServerError: gate.ReasonDown, http.StatusForbidden: gate.ReasonBlocked} {
+		r := newRig(t, site, failing(pages, "/b", status))
+		if halt := r.run(Halted).Halt; halt.Reason != reason {
+			t.Errorf("got %+v", halt)
+		}
+		r.expect("item", "title", "One")
+		r.serve(pages)
+		r.run(Finished)
+		r.expect("item", "title", "One", "Two")
 	}
-	r.expect("item", "title", "One")
-	r.serve(pages)
-	r.run(Finished)
-	r.expect("item", "title", "One", "Two")
 }
 
 func TestAFailedNextPageHaltsUntilItIsBack(t *testing.T) {

@@ -121,7 +121,9 @@ func (r *run) settlePage(e *entry) error {
 		k.misread = true
 		r.warn(fmt.Sprintf("a pruned parse of %s differed from the full one, so %s pages are now parsed fully; use --full-parse for this site, and please report it", e.url, e.kind))
 	}
-	if j.queued.Gateway && (e.result.Outcome == gate.Down || e.result.Temporary) {
+	// A next page that is refused may be where a paywall always begins.
+	refusedStart := e.result.Outcome == gate.Refused && j.queued.Depth == 0
+	if j.queued.Gateway && (e.result.Outcome == gate.Down || e.result.Temporary || refusedStart) {
 		return r.noteGap(e)
 	}
 	if j.hops > 0 && e.result.Failure == "" {
