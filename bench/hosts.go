@@ -22,9 +22,10 @@ type traffic struct {
 	seen         map[string]bool
 }
 
-func (t *traffic) serve(latency time.Duration, quick bool) http.Handler {
+func (t *traffic) serve(host int, latency time.Duration) http.Handler {
+	quick := host > 0
 	mux := http.NewServeMux()
-	handle(mux, "/p/{n}", htmlType, func(w http.ResponseWriter, n int) { fmt.Fprint(w, tinyProduct(n)) })
+	handle(mux, "/p/{n}", htmlType, func(w http.ResponseWriter, n int) { fmt.Fprint(w, tinyProduct(n*(hostCount+1)+host)) })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		t.mu.Lock()
 		t.active++
@@ -76,9 +77,9 @@ func (b *bench) crawlHosts(latency, delay time.Duration, perHost int) error {
 		if err != nil {
 			return err
 		}
-		server, pages := &http.Server{Handler: t.serve(latency, true)}, perHost
+		server, pages := &http.Server{Handler: t.serve(i, latency)}, perHost
 		if i == 0 {
-			server.Handler, pages = t.serve(slowFactor*latency, false), 2*hostConcurrency
+			server.Handler, pages = t.serve(i, slowFactor*latency), 2*hostConcurrency
 		}
 		go server.Serve(listener) //nolint:errcheck // it ends with Close
 		defer server.Close()      //nolint:errcheck // nothing is left to send
