@@ -12,12 +12,12 @@ import (
 func (g *Gate) budget() int { return 32 + g.now.seq/50 - (g.controls.Sent - g.sentBefore) }
 
 // patience is how many pages a doubt may wait for a control, after so many in
-// vain. It keeps routine controls to one in a hundred requests.
+// vain. It keeps routine controls to under one in a hundred requests.
 func (g *Gate) patience(inVain int) int {
 	switch {
 	case g.draining || g.heldRows > lagRows:
 		return 0
-	case g.controls.Sent-g.sentBefore >= 3+g.now.seq/100:
+	case g.controls.Sent-g.sentBefore >= 3+g.now.seq/150:
 		inVain = 2
 	}
 	return lagPages << min(inVain, 2)

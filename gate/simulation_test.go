@@ -223,7 +223,7 @@ func TestHealthyCrawlsFinishWithFewControls(t *testing.T) {
 	}
 	share := 100 * float64(controls) / float64(pages+controls)
 	t.Logf("FIGURES: %d healthy runs of %d pages: %d false halts; controls were %.2f%% of requests", runs, pages, halted, share)
-	if share >= 2+2/float64(max(*seeds, 1)) { // a few runs vary more
+	if share >= 2 && runs >= 300 || share >= 4 { // a few runs vary more
 		t.Errorf("controls were %.2f%% of requests, want under 2%%", share)
 	}
 }
