@@ -220,7 +220,7 @@ func (c *courier) redirect(e *errand, r *Result) (refusal string) {
 	if e.hops == 1 && e.task.isGet() {
 		request.From = request.URL
 	}
-	if request.From == r.Location { // a page is sent back to only once
+	if request.From == r.Location && e.hops > 2 { // a page is sent back to twice: its new session may end too
 		request.From = ""
 	}
 	if !keepsMethod(r.Status) {

@@ -90,7 +90,8 @@ func wantAllProducts(t *testing.T, out string, err error) {
 	t.Helper()
 	rows, _ := os.ReadFile(filepath.Join(out, "shop", "product.jsonl"))
 	if n := bytes.Count(rows, []byte("\n")); err != nil || n != products || bytes.Count(rows, []byte(`"Product `)) != products {
-		t.Fatalf("%d rows, want %d products; error: %v", n, products, err)
+		failed, _ := os.ReadFile(filepath.Join(out, "shop", "failed.jsonl"))
+		t.Fatalf("%d rows, want %d products; error: %v; failed: %s", n, products, err, failed)
 	}
 }
 
@@ -161,6 +162,9 @@ func crawlBehindALogin(t *testing.T, wall string) {
 		case r.URL.Path == "/login" && r.PostFormValue("pw") == "hunter2" && r.PostFormValue("csrf") == "c1" && logins < allowed:
 			logins++
 			session, left = fmt.Sprint("sid=cookie-", logins), 20
+			if logins > 3 {
+				left = 10 * products
+			}
 			w.Header().Set("Set-Cookie", session)
 		case r.URL.Path == "/login", r.URL.Path == wall:
 			fmt.Fprint(w, `<form method="post"><input type="hidden" name="csrf" value="c1"><input type="password" name="pw"></form>`)
@@ -183,6 +187,11 @@ func crawlBehindALogin(t *testing.T, wall string) {
 	mu.Unlock()
 	_, err = crawl(t, out, server.URL+"/list/0", option)
 	wantAllProducts(t, out, err)
+	mu.Lock()
+	defer mu.Unlock()
+	if logins != 4 {
+		t.Errorf("%d logins, want one for each run and each renewal", logins)
+	}
 }
 
 func TestCrawlThroughProxiesOfWhichOneDies(t *testing.T) {

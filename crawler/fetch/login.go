@@ -28,6 +28,7 @@ type login struct {
 
 	session atomic.Int64 // counts the logins so far
 	opened  atomic.Int64 // the last session in which a page opened
+	bounced atomic.Int64 // the last session in which a request was redirected
 
 	unchecked, forbidden atomic.Int64 // false hints of each kind
 
@@ -84,6 +85,9 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 			if res.Status < 300 && session > l.opened.Load() {
 				l.opened.Store(session)
 			}
+			if res.Location != "" && session > l.bounced.Load() {
+				l.bounced.Store(session)
+			}
 			return res, nil
 		}
 		res.Release()
@@ -91,7 +95,7 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 			return nil, loginError("the site %s; check the credentials or cookies of fetch.login", sign)
 		}
 		if x.From != "" {
-			return l.sendBack(ctx, x, session)
+			return l.sendBack(ctx, x)
 		}
 		// A new session that opened other pages may have ended again since.
 		if try > 2 || try == 2 && l.opened.Load() < session {
@@ -103,9 +107,10 @@ func (l *login) fetch(ctx context.Context, x exchange) (*Response, error) {
 
 // sendBack serves a redirect to a login page other than the known one. Asking
 // for that page again would never give the page that was wanted.
-func (l *login) sendBack(ctx context.Context, x exchange, session int64) (*Response, error) {
-	if l.opened.Load() >= session { // else another request has just renewed it
-		if _, err := l.after(ctx, session); err != nil {
+func (l *login) sendBack(ctx context.Context, x exchange) (*Response, error) {
+	// What expired is the session of the redirect. This request's may be a new one.
+	if expired := l.bounced.Load(); l.opened.Load() >= expired {
+		if _, err := l.after(ctx, expired); err != nil {
 			return nil, err
 		}
 	}
