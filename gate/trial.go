@@ -157,19 +157,19 @@ func (t *trial) alike(r *rule) (alike bool, moves int) {
 	if r.sort != fieldRule || len(t.votes) == 0 {
 		return false, 0
 	}
-	formerly := map[uint64]bool{}
+	earlier := map[uint64]bool{}
 	isStock := r.isFlag(&t.votes[0].before, &t.votes[0].now)
 	for _, v := range t.votes {
 		if !v.now.Found || v.now.Volatile || v.now.Agrees || v.now.Digest != t.votes[0].now.Digest || isStock && !v.recent {
 			return false, 0
 		}
 		if v.finding != unchanged {
-			formerly[v.before.Digest] = true
+			earlier[v.before.Digest] = true
 			moves++
 		}
 	}
 	// A value that all pages shared before, such as today's date, may change on all.
-	return moves > 0 && (isStock || moves == 1 || len(formerly) > 1), moves
+	return moves > 0 && (isStock || moves == 1 || len(earlier) > 1), moves
 }
 
 type verdict uint8
