@@ -167,13 +167,16 @@ func (k *kind) examine(w *witness, p *Page, recent bool) []vote {
 // as an expired item is to its section, while most of tonight's pages are not.
 func (k *kind) leadsElsewhere(p *Page, votes []vote) bool {
 	redirected := func(p *Page) bool { return len(p.Found.Rows) > 0 && p.Found.Rows[0].URL != p.URL }
+	if !redirected(p) {
+		return false
+	}
 	others := 0
 	for _, page := range k.held {
 		if redirected(page.Page) {
 			others++
 		}
 	}
-	return redirected(p) && 2*others <= len(k.held) && !slices.ContainsFunc(k.rules, func(r *rule) bool {
+	return 2*others <= len(k.held) && !slices.ContainsFunc(k.rules, func(r *rule) bool {
 		return r.sort == fieldRule && votes[r.slot].finding == unchanged && k.identifies(r) > 1
 	})
 }

@@ -35,10 +35,9 @@ func (s *sight) isReduced(regular *sight) bool {
 	if isOldPrice(s.markup) {
 		return false
 	}
+	usual := vocab.Of(signs(regular))
 	return strings.Contains(digitsOf(s.Label), strings.TrimRight(digitsOf(regular.Text), "0")) ||
-		slices.ContainsFunc(vocab.Words(signs(s)), func(word string) bool {
-			return saleWords[word] && !vocab.Of(signs(regular))[word]
-		})
+		slices.ContainsFunc(vocab.Words(signs(s)), func(word string) bool { return saleWords[word] && !usual[word] })
 }
 
 // isPromoted reports whether a price is in its regular element, which has only

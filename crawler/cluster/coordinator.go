@@ -157,8 +157,8 @@ func (c *coordinator) collect(p *part) bool {
 	}
 	whole := p.Data
 	if p.Offset > 0 {
-		open.partial[p.Sender] = append(open.partial[p.Sender], p.Data...)
 		whole = open.partial[p.Sender]
+		whole = append(whole, p.Data...)
 	}
 	if len(whole) < p.Size {
 		if open.partial == nil {
